@@ -1,0 +1,121 @@
+package verify
+
+import (
+	"encoding/binary"
+	"math/rand/v2"
+	"testing"
+)
+
+// smallCache holds 49 narrow tables and no wide one.
+const smallCache = 1 << 20
+
+// offer takes the numbered key through the cache as Verify does, with empty
+// tables, and returns the table it was checked with.
+func offer(c *cache, key int, valid bool) *table {
+	checks, tables := []Check{{Valid: valid}}, []*table{nil}
+	binary.BigEndian.PutUint64(checks[0].PubKey[:], uint64(key))
+	c.nextGroup(checks, tables)
+	for _, p := range c.record(checks) {
+		c.install(p.signer, &table{shape: p.shape})
+	}
+	return tables[0]
+}
+
+func TestValidSignaturesEarnWiderTables(t *testing.T) {
+	c := newCache(defaultCache)
+	for i := range narrowAfter + wideAfter + 10 {
+		var got, want shape
+		if i >= narrowAfter+wideAfter {
+			want = wideShape
+		} else if i >= narrowAfter {
+			want = narrowShape
+		}
+		offer(c, 1, false)
+		if table := offer(c, 1, true); table != nil {
+			got = table.shape
+		}
+		if got != want {
+			t.Fatalf("after %d valid signatures the shape is %+v, want %+v", i, got, want)
+		}
+	}
+	if s := c.stats(); s.Keys != 1 || s.Builds != 2 || s.Bytes != signerBytes+wideShape.bytes() {
+		t.Errorf("stats = %+v, want one wide table after two builds", s)
+	}
+}
+
+func TestForgeriesLeaveNoTrace(t *testing.T) {
+	c := newCache(smallCache)
+	for i := range 1000 {
+		offer(c, i%10, false)
+	}
+	if s := c.stats(); s != (Stats{Misses: 1000}) {
+		t.Errorf("stats = %+v, want only misses", s)
+	}
+}
+
+func TestFreshKeysEvictNoTable(t *testing.T) {
+	c := newCache(smallCache)
+	for range narrowAfter {
+		offer(c, 0, true)
+	}
+	for key := 1; key < 20_000; key++ {
+		offer(c, key, true)
+	}
+	if offer(c, 0, true) == nil {
+		t.Error("the table is gone")
+	}
+	if len(c.signers) != c.candidates.capacity+1 {
+		t.Errorf("%d keys are remembered, want %d", len(c.signers), c.candidates.capacity+1)
+	}
+}
+
+func TestMoreHotKeysThanFitDoNotThrash(t *testing.T) {
+	const keys, checks = 150, 30_000
+	random := rand.New(rand.NewPCG(1, 2))
+	for name, pick := range map[string]func(int) int{
+		"in turn":   func(i int) int { return i % keys },
+		"at random": func(int) int { return random.IntN(keys) },
+	} {
+		c := newCache(smallCache)
+		for i := range checks {
+			offer(c, pick(i), true)
+		}
+		if s := c.stats(); s.Builds > checks/200 || s.Hits < checks*3/10 {
+			t.Errorf("%s: stats = %+v, want few builds and nearly a third hits", name, s)
+		}
+	}
+}
+
+func TestKeysThatLeaveOnEarningATableCostLittle(t *testing.T) {
+	const checks = 40_000
+	c := newCache(defaultCache)
+	for i := range checks {
+		offer(c, i/narrowAfter, true)
+	}
+	if builds := c.stats().Builds; builds > checks/60 {
+		t.Errorf("%d tables were built for %d checks that used none", builds, checks)
+	}
+}
+
+func TestNewPlayersReplaceThoseWhoLeft(t *testing.T) {
+	const players, moves, rounds = 10, 40, 50
+	c := newCache(smallCache)
+	for i := range players * moves * rounds {
+		offer(c, i/(players*moves)*players+i%players, true)
+	}
+	if s := c.stats(); s.Misses != players*rounds*narrowAfter {
+		t.Errorf("stats = %+v, want %d misses for each player", s, narrowAfter)
+	}
+}
+
+func TestMemoryStaysWithinTheBound(t *testing.T) {
+	for _, bound := range []int{-1, 0, 10_000, smallCache, 4 << 20} {
+		c, random := newCache(bound), rand.New(rand.NewPCG(3, 4))
+		for i := range 30_000 {
+			offer(c, i/5000*10_000+random.IntN(1<<random.IntN(12)), true)
+			if s := c.stats(); s.Bytes > max(bound, 0) {
+				t.Fatalf("bound %d: stats = %+v", bound, s)
+			}
+		}
+	}
+}
