@@ -29,7 +29,7 @@ const (
 	hitCredit  = 30
 	missCredit = 3
 	narrowCost = 250
-	wideCost   = 2500
+	wideCost   = 3000
 	maxCredit  = 64 * narrowCost
 )
 

@@ -105,43 +105,62 @@ func (t *table) times(k *fr.Element) term {
 	return term{table: t, signs: [5]uint64{bits[0], bits[1], bits[2], bits[3]}}
 }
 
-// point returns the multiple that a block contributes to a column.
-func (t *term) point(block, column int) secp256k1.G1Affine {
+// pick returns the place of the point that a block adds to a column, and whether to negate it.
+func (t *term) pick(block, column int) (index int, negated bool) {
 	pattern, sign := 0, uint(block*t.teeth*t.spacing+column)
 	for tooth := range t.teeth {
 		pattern |= int(t.signs[sign/64]>>(sign%64)&1) << tooth
 		sign += uint(t.spacing)
 	}
 	size := t.blockSize()
-	if pattern >= size {
-		return t.points[block*size+pattern-size]
+	negated = pattern < size
+	if negated {
+		pattern = ^pattern
 	}
-	opposite := t.points[block*size+size-1-pattern]
-	return *opposite.Neg(&opposite)
+	return block*size + pattern&(size-1), negated
 }
+
+// addend is a table's point on its way into a sum.
+type addend struct {
+	source  *secp256k1.G1Affine
+	column  int
+	negated bool
+}
+
+// maxAddends is enough for a product of G and one of a narrow table.
+const maxAddends = 52
 
 // sum adds up terms, which share their doublings.
 func sum(terms ...term) (total secp256k1.G1Jac) {
-	columns := 0
+	column := 0
 	for i := range terms {
-		columns = max(columns, terms[i].spacing)
+		column = max(column, terms[i].spacing-1)
 	}
-	for column := columns - 1; column >= 0; column-- {
-		if !total.Z.IsZero() {
-			total.DoubleAssign()
-		}
-		// Fetching a column's points before adding any lets their cache misses overlap.
-		points := make([]secp256k1.G1Affine, 0, 8)
+	addends := make([]addend, 0, maxAddends)
+	for c := column; c >= 0; c-- {
 		for i := range terms {
-			if t := &terms[i]; column < t.spacing {
+			if t := &terms[i]; c < t.spacing {
 				for block := range t.blocks {
-					points = append(points, t.point(block, column))
+					index, negated := t.pick(block, c)
+					addends = append(addends, addend{&t.points[index], c, negated})
 				}
 			}
 		}
-		for i := range points {
-			total.AddMixed(&points[i])
+	}
+	// Fetching all points in one tight loop lets their cache misses overlap.
+	points := make([]secp256k1.G1Affine, 0, maxAddends)
+	for i := range addends {
+		points = append(points, *addends[i].source)
+	}
+	for i, a := range addends {
+		if a.column < column {
+			total.DoubleAssign()
+			column--
 		}
+		if a.negated {
+			points[i].Neg(&points[i])
+		}
+		total.AddMixed(&points[i])
 	}
 	return total
 }

@@ -1,14 +1,13 @@
 // Package verify checks BIP-340 signatures, fastest for keys that sign often.
 //
 // A check computes s·G − e·P. Both products are read from precomputed tables
-// when the key P has earned one; otherwise e·P is gnark-crypto's scalar
-// multiplication. Running time depends on the input, which is all public: no
-// secret may ever pass through this package.
+// when the key P has earned one; otherwise e·P is computed afresh. Every point
+// addition and doubling is gnark-crypto's. Running time depends on the input,
+// which is all public: no secret may ever pass through this package.
 package verify
 
 import (
 	"crypto/sha256"
-	"math/big"
 	"sync"
 
 	"github.com/consensys/gnark-crypto/ecc/secp256k1"
@@ -101,8 +100,7 @@ func impliedNonce(c *Check, keyTable *table) secp256k1.G1Jac {
 	if !onCurve {
 		return secp256k1.G1Jac{}
 	}
-	var product secp256k1.G1Jac
-	product.FromAffine(&key).ScalarMultiplication(&product, e.BigInt(new(big.Int)))
+	product := multiply(&key, &e)
 	nonce := sum(generatorTable().times(&s))
 	return *nonce.AddAssign(&product)
 }
