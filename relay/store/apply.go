@@ -1,0 +1,124 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"time"
+
+	"gamerelay/relay/wire"
+)
+
+// errCommit marks a failure of the disk rather than of one write.
+var errCommit = errors.New("commit")
+
+// Apply is the only way events change. It judges the writes in order, commits
+// them with one sync, sets their outcomes and announces them. Given the same
+// state, writes and received times, it reaches the same outcomes.
+func (s *Store) Apply(writes ...*Write) {
+	s.writing.Lock()
+	defer s.writing.Unlock()
+	began := time.Now()
+	s.commitOrIsolate(writes)
+	s.options.OnCommit(len(writes), time.Since(began))
+	for _, w := range writes {
+		for _, listener := range s.listeners {
+			listener.Applied(w)
+		}
+		if w.Done != nil {
+			w.Done(w)
+		}
+	}
+	for _, listener := range s.listeners {
+		listener.Settled()
+	}
+}
+
+// Update runs update in a commit of its own.
+func (s *Store) Update(update func(*Tx) error) error {
+	w := &Write{Update: update}
+	s.Apply(w)
+	return w.Err
+}
+
+// commitOrIsolate halves a batch that fails, so that one bad write does not fail its neighbours.
+func (s *Store) commitOrIsolate(writes []*Write) {
+	err := s.commit(writes)
+	if err == nil {
+		return
+	}
+	s.permanent.forgetAll()
+	if len(writes) > 1 && !errors.Is(err, errCommit) {
+		s.commitOrIsolate(writes[:len(writes)/2])
+		s.commitOrIsolate(writes[len(writes)/2:])
+		return
+	}
+	s.options.Log.Error("write failed", "writes", len(writes), "error", err)
+	for _, w := range writes {
+		w.Outcome, w.Err = Failed, err
+	}
+}
+
+func (s *Store) commit(writes []*Write) (err error) {
+	batch := s.db.Begin()
+	defer batch.Release()
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
+		}
+	}()
+	tx := &Tx{View: View{Reader: batch, store: s}, batch: batch, lastSeq: s.lastSeq, nextExpiry: s.nextExpiry.Load()}
+	tx.hookContext = context.WithValue(context.Background(), txKey{}, tx)
+	for _, w := range writes {
+		if err := tx.apply(w); err != nil {
+			return err
+		}
+	}
+	if tx.lastSeq != s.lastSeq {
+		batch.Set([]byte{seqSpace}, append40(nil, tx.lastSeq))
+	}
+	version, err := s.db.Commit(batch)
+	if err != nil {
+		return fmt.Errorf("%w: %w", errCommit, err)
+	}
+	s.lastSeq = tx.lastSeq
+	s.nextExpiry.Store(tx.nextExpiry)
+	s.added.rotate(version)
+	for id := range tx.removedPermanent {
+		s.permanent.forget(id)
+	}
+	for _, w := range writes {
+		w.Version = version
+	}
+	return nil
+}
+
+// addedIDs remembers every id stored after some commit. An event that a snapshot
+// at least that new lacked, and that is not in here, is certainly not held.
+type addedIDs struct {
+	newer, older           map[uint64]struct{}
+	newerAfter, olderAfter uint64 // versions
+}
+
+// addedGeneration is well above what can queue between a look-up and its commit.
+const addedGeneration = 1 << 15
+
+func (a *addedIDs) reset(version uint64) {
+	*a = addedIDs{newer: map[uint64]struct{}{}, newerAfter: version, olderAfter: version}
+}
+
+func (a *addedIDs) add(id wire.ID) { a.newer[idStart(id)] = struct{}{} }
+
+func (a *addedIDs) rotate(version uint64) {
+	if len(a.newer) >= addedGeneration {
+		a.older, a.olderAfter = a.newer, a.newerAfter
+		a.newer, a.newerAfter = make(map[uint64]struct{}, addedGeneration), version
+	}
+}
+
+func (a *addedIDs) stillAbsent(id wire.ID, absentFrom uint64) bool {
+	_, inNewer := a.newer[idStart(id)]
+	_, inOlder := a.older[idStart(id)]
+	return absentFrom != 0 && absentFrom >= a.olderAfter && !inNewer && !inOlder
+}

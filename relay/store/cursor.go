@@ -1,0 +1,117 @@
+package store
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"gamerelay/relay/store/kv"
+	"gamerelay/relay/wire"
+)
+
+// candidate is a posting, with its record if the index entry held that.
+type candidate struct {
+	posting
+	record []byte
+}
+
+// newestFirst is NIP-01's order: the later second, then the lower id.
+func newestFirst(a, b posting) int {
+	return cmp.Or(cmp.Compare(b.created, a.created), cmp.Compare(a.idStart, b.idStart), cmp.Compare(a.seq, b.seq))
+}
+
+// oldestFirst is the order of play: the earlier second, then the earlier arrival.
+func oldestFirst(a, b posting) int {
+	return cmp.Or(cmp.Compare(a.created, b.created), cmp.Compare(a.seq, b.seq))
+}
+
+// cursor reads one kind of one list, a page at a time. Between pages it holds
+// nothing of Badger's, only the key to go on from.
+type cursor struct {
+	list         list
+	keys         kv.Range
+	since, until int64
+	exhausted    bool
+
+	page    []candidate
+	next    int    // into page
+	records []byte // backs the page's records
+}
+
+// newCursor starts at the filter's bound. A thread is read backwards unless
+// forwards is set; the other indexes have only the one order.
+func newCursor(l list, kind int, f *wire.Filter, forwards bool) *cursor {
+	start := posting{kind: kind, created: f.Until}
+	reverse := l.space == threadSpace && !forwards
+	if reverse {
+		start.seq = math.MaxUint64
+	} else if l.space == threadSpace {
+		start.created = f.Since
+	}
+	keys := kv.Range{Prefix: l.kindPrefix(kind), From: l.key(start), Reverse: reverse}
+	return &cursor{list: l, keys: keys, since: f.Since, until: f.Until}
+}
+
+// scan offers the remaining entries to take. The first it declines is offered again next time.
+func (c *cursor) scan(v *View, take func(posting, []byte) bool) error {
+	c.exhausted = true
+	return v.Scan(c.keys, func(key, value []byte) bool {
+		p, record := c.list.decode(key, value)
+		if p.created < c.since || p.created > c.until {
+			return false
+		}
+		if c.exhausted = take(p, record); !c.exhausted {
+			c.keys.From = slices.Clone(key)
+		}
+		return c.exhausted
+	})
+}
+
+// fill reads the next page: up to size entries, holding up to bytes of records.
+func (c *cursor) fill(v *View, size, bytes int) error {
+	c.page, c.next, c.records = c.page[:0], 0, c.records[:0]
+	if c.exhausted {
+		return nil
+	}
+	err := c.scan(v, func(p posting, record []byte) bool {
+		fits := len(c.records)+len(record) <= bytes
+		if count := len(c.page); count > 0 && (count >= size || !fits) {
+			// A thread orders one second by arrival, so sorting by id needs all of it.
+			if !c.keys.Reverse || p.created != c.page[count-1].created {
+				return false
+			}
+		}
+		entry := candidate{posting: p}
+		if record != nil && fits {
+			c.records = append(c.records, record...)
+			entry.record = c.records[len(c.records)-len(record):]
+		}
+		c.page = append(c.page, entry)
+		return true
+	})
+	if c.keys.Reverse {
+		slices.SortFunc(c.page, func(a, b candidate) int { return newestFirst(a.posting, b.posting) })
+	}
+	return err
+}
+
+// cursorHeap has the cursor with the next candidate on top.
+type cursorHeap struct {
+	cursors []*cursor
+	order   func(a, b posting) int
+}
+
+func (h *cursorHeap) Len() int      { return len(h.cursors) }
+func (h *cursorHeap) Swap(i, j int) { h.cursors[i], h.cursors[j] = h.cursors[j], h.cursors[i] }
+func (h *cursorHeap) Push(c any)    { h.cursors = append(h.cursors, c.(*cursor)) }
+
+func (h *cursorHeap) Less(i, j int) bool {
+	a, b := h.cursors[i], h.cursors[j]
+	return h.order(a.page[a.next].posting, b.page[b.next].posting) < 0
+}
+
+func (h *cursorHeap) Pop() any {
+	last := h.cursors[len(h.cursors)-1]
+	h.cursors = h.cursors[:len(h.cursors)-1]
+	return last
+}

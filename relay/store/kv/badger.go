@@ -1,0 +1,100 @@
+package kv
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/dgraph-io/badger/v4"
+	"github.com/dgraph-io/badger/v4/options"
+)
+
+// MaxValueSize is the largest value that a key can have.
+const MaxValueSize = 24 << 20
+
+// badgerOptions trades Badger's defaults, which suit a machine of its own, for a small heap.
+//
+// Values under 1 MiB, so all events under the default size limit, stay in the
+// tables, where compaction frees what is deleted. The value log is never
+// collected: Badger would move its live values outside the journal's protection.
+func badgerOptions(dir string, log *slog.Logger) badger.Options {
+	return badger.DefaultOptions(dir).
+		WithLogger(badgerLog{log}).
+		WithMetricsEnabled(false).
+		WithDetectConflicts(false). // there is one writer
+		WithMemTableSize(16 << 20).
+		WithNumMemtables(3).
+		WithBlockCacheSize(32 << 20).
+		WithNumCompactors(2).
+		WithNumLevelZeroTablesStall(30). // a stall would hold up every OK
+		WithBaseTableSize(8 << 20).
+		WithBaseLevelSize(64 << 20).
+		WithValueLogFileSize(MaxValueSize + 1<<20).
+		WithChecksumVerificationMode(options.OnBlockRead).
+		WithVerifyValueChecksum(true)
+}
+
+// dropUnsynced removes the logs of Badger's memory tables. They were never
+// synced and may have holes; the journal holds all that they did.
+func dropUnsynced(dir string) error {
+	return eachFile(dir, ".mem", os.Remove)
+}
+
+// lastInTables returns the newest version in a table file. Badger flushes its
+// memory tables in order and syncs each file, so all older versions are safe.
+func (db *DB) lastInTables() (version uint64) {
+	for _, table := range db.badger.Tables() {
+		version = max(version, table.MaxVersion)
+	}
+	return version
+}
+
+// Maintain gives back the journal segments that the tables have made needless.
+// It may run beside commits.
+func (db *DB) Maintain() error { return db.trimJournal(db.lastInTables()) }
+
+// trimJournal drops the segments that end before the version, once all that the
+// tables rest on is synced: their names in the folder, and the values they point to.
+func (db *DB) trimJournal(version uint64) error {
+	return db.journal.trim(version, func() error {
+		return errors.Join(eachFile(db.tables, ".vlog", syncPath), syncPath(db.tables))
+	})
+}
+
+func eachFile(dir, suffix string, do func(path string) error) error {
+	entries, err := os.ReadDir(dir)
+	for _, entry := range entries {
+		if strings.HasSuffix(entry.Name(), suffix) {
+			if failed := do(filepath.Join(dir, entry.Name())); !errors.Is(failed, fs.ErrNotExist) {
+				err = errors.Join(err, failed)
+			}
+		}
+	}
+	return err
+}
+
+func syncPath(path string) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	return errors.Join(file.Sync(), file.Close())
+}
+
+// badgerLog passes on Badger's errors and warnings, and drops its chatter.
+type badgerLog struct{ log *slog.Logger }
+
+func (l badgerLog) Errorf(format string, args ...any) {
+	l.log.Error("badger", "detail", strings.TrimSpace(fmt.Sprintf(format, args...)))
+}
+
+func (l badgerLog) Warningf(format string, args ...any) {
+	l.log.Warn("badger", "detail", strings.TrimSpace(fmt.Sprintf(format, args...)))
+}
+
+func (badgerLog) Infof(string, ...any)  {}
+func (badgerLog) Debugf(string, ...any) {}

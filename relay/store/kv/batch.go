@@ -1,0 +1,123 @@
+package kv
+
+import (
+	"encoding/binary"
+	"slices"
+	"strings"
+)
+
+// change sets a key, or deletes it if value is nil.
+type change struct {
+	key   string
+	value []byte
+}
+
+// Batch is a set of changes that will be committed whole or not at all. Its
+// reads see its own changes.
+type Batch struct {
+	base    *Snapshot
+	changes []change       // one for each key
+	latest  map[string]int // by key, into changes
+}
+
+// Set gives the key a value. The batch keeps value, which must not change afterwards.
+func (b *Batch) Set(key, value []byte) {
+	if value == nil {
+		value = []byte{}
+	}
+	b.record(key, value)
+}
+
+// Delete removes the key, if it exists.
+func (b *Batch) Delete(key []byte) { b.record(key, nil) }
+
+func (b *Batch) record(key, value []byte) {
+	if at, found := b.latest[string(key)]; found {
+		b.changes[at].value = value
+		return
+	}
+	kept := string(key)
+	b.latest[kept] = len(b.changes)
+	b.changes = append(b.changes, change{kept, value})
+}
+
+// Len is the number of keys changed.
+func (b *Batch) Len() int { return len(b.changes) }
+
+// Version is that of the commit which the batch builds on.
+func (b *Batch) Version() uint64 { return b.base.version }
+
+// Release abandons the batch. It does nothing after Commit.
+func (b *Batch) Release() { b.base.Release() }
+
+// Get implements Reader.
+func (b *Batch) Get(key []byte) ([]byte, error) {
+	if at, found := b.latest[string(key)]; found {
+		return b.changes[at].value, nil
+	}
+	return b.base.Get(key)
+}
+
+// Scan implements Reader. It does not see changes made while it runs.
+func (b *Batch) Scan(keys Range, visit func(key, value []byte) bool) error {
+	direction := 1
+	if keys.Reverse {
+		direction = -1
+	}
+	order := func(a, b string) int { return direction * strings.Compare(a, b) }
+	var pending []change
+	prefix, from := string(keys.Prefix), string(keys.From)
+	for _, c := range b.changes {
+		if strings.HasPrefix(c.key, prefix) && (from == "" || order(c.key, from) >= 0) {
+			pending = append(pending, c)
+		}
+	}
+	slices.SortFunc(pending, func(a, b change) int { return order(a.key, b.key) })
+
+	more := true
+	visitPending := func() {
+		if next := pending[0]; next.value != nil {
+			more = visit([]byte(next.key), next.value)
+		}
+		pending = pending[1:]
+	}
+	err := b.base.Scan(keys, func(key, value []byte) bool {
+		for more && len(pending) > 0 && order(pending[0].key, string(key)) < 0 {
+			visitPending()
+		}
+		if more && len(pending) > 0 && pending[0].key == string(key) {
+			visitPending()
+		} else if more {
+			more = visit(key, value)
+		}
+		return more
+	})
+	for err == nil && more && len(pending) > 0 {
+		visitPending()
+	}
+	return err
+}
+
+// encode appends each change as the key's length, the value's length plus one
+// (zero for a deletion), both as varints, then the key and the value.
+func (b *Batch) encode(dst []byte) []byte {
+	for _, c := range b.changes {
+		size := 0
+		if c.value != nil {
+			size = len(c.value) + 1
+		}
+		dst = binary.AppendUvarint(binary.AppendUvarint(dst, uint64(len(c.key))), uint64(size))
+		dst = append(append(dst, c.key...), c.value...)
+	}
+	return dst
+}
+
+func decodeChange(data []byte) (key, value, rest []byte) {
+	keySize, n := binary.Uvarint(data)
+	valueSize, m := binary.Uvarint(data[n:])
+	key, rest = data[n+m:][:keySize], data[n+m:][keySize:]
+	if valueSize == 0 {
+		return key, nil, rest
+	}
+	return key, rest[:valueSize-1], rest[valueSize-1:]
+}

@@ -1,0 +1,173 @@
+// Package kv owns durability: an ordered key-value store on Badger with one
+// writer, atomic commits of any size, and snapshots that never wait for a sync.
+//
+// Badger's own synced commit flushes a memory map, at several times the cost of
+// an fdatasync. So Badger runs unsynced, and each commit is first synced to a
+// journal, which is kept until Badger has written that commit to a table file.
+// Recovery trusts only the tables and the journal, and is therefore the same
+// after a killed process as after a power cut.
+package kv
+
+import (
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"sync"
+	"sync/atomic"
+
+	"github.com/dgraph-io/badger/v4"
+	"github.com/gofrs/flock"
+)
+
+// ErrLocked means that another process has the folder open.
+var ErrLocked = errors.New("in use by another process")
+
+// DB is an open data folder. Snapshots may be taken from any goroutine; Begin,
+// Commit and Close belong to one goroutine at a time.
+type DB struct {
+	badger  *badger.DB
+	journal *journal
+	lock    *flock.Flock
+	tables  string // Badger's folder
+	failure atomic.Pointer[error]
+
+	mu      sync.Mutex
+	version uint64         // the last commit that readers may see
+	pins    map[uint64]int // open snapshots by version
+}
+
+// Open opens or creates the store in dir, and recovers it if it was not closed.
+func Open(dir string, log *slog.Logger) (_ *DB, err error) {
+	db := &DB{tables: filepath.Join(dir, "tables"), lock: flock.New(filepath.Join(dir, "LOCK")), pins: map[uint64]int{}}
+	if err := os.MkdirAll(db.tables, 0o700); err != nil {
+		return nil, err
+	}
+	if locked, err := db.lock.TryLock(); err != nil {
+		return nil, err
+	} else if !locked {
+		return nil, ErrLocked
+	}
+	defer func() {
+		if err != nil {
+			err = errors.Join(err, db.release())
+		}
+	}()
+	if err := dropUnsynced(db.tables); err != nil {
+		return nil, err
+	}
+	if db.badger, err = badger.OpenManaged(badgerOptions(db.tables, log)); err != nil {
+		return nil, fmt.Errorf("open tables: %w", err)
+	}
+	// A commit can straddle two tables, so the last one found is applied again.
+	inTables := db.lastInTables()
+	db.version = inTables
+	db.journal, err = openJournal(filepath.Join(dir, "journal"), func(version uint64, changes []byte) error {
+		if version < inTables {
+			return nil
+		}
+		db.version = version
+		return db.apply(version, changes)
+	})
+	if err != nil {
+		return nil, fmt.Errorf("replay journal: %w", err)
+	}
+	return db, syncPath(dir)
+}
+
+// Begin starts a batch on top of the last commit.
+func (db *DB) Begin() *Batch {
+	return &Batch{base: db.Snapshot(), latest: map[string]int{}}
+}
+
+// Commit makes the batch durable, then visible, and releases it. It returns the
+// version that snapshots have from then on. After an error that leaves the
+// disk's state unknown, every later commit fails too.
+func (db *DB) Commit(batch *Batch) (uint64, error) {
+	defer batch.Release()
+	if len(batch.changes) == 0 {
+		return batch.base.version, nil
+	}
+	if err := db.Err(); err != nil {
+		return 0, err
+	}
+	version := batch.base.version + 1
+	changes, err := db.journal.write(version, batch)
+	if err != nil {
+		return 0, fmt.Errorf("write journal: %w", err)
+	}
+	if err := db.journal.sync(); err != nil {
+		return 0, db.fail(fmt.Errorf("sync journal: %w", err))
+	}
+	if err := db.apply(version, changes); err != nil {
+		return 0, db.fail(fmt.Errorf("apply commit: %w", err))
+	}
+	db.publish(version)
+	return version, nil
+}
+
+// Err returns the failure that has stopped all writing until a restart, if any.
+func (db *DB) Err() error {
+	if failure := db.failure.Load(); failure != nil {
+		return *failure
+	}
+	return nil
+}
+
+func (db *DB) fail(err error) error {
+	db.failure.Store(&err)
+	return err
+}
+
+func (db *DB) apply(version uint64, changes []byte) error {
+	writes := db.badger.NewWriteBatchAt(version)
+	defer writes.Cancel()
+	for len(changes) > 0 {
+		var key, value []byte
+		var err error
+		if key, value, changes = decodeChange(changes); value == nil {
+			err = writes.Delete(key)
+		} else {
+			err = writes.Set(key, value)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return writes.Flush()
+}
+
+// publish shows the version to readers, and now and then tells Badger which
+// older ones nobody reads any more.
+func (db *DB) publish(version uint64) {
+	db.mu.Lock()
+	defer db.mu.Unlock()
+	db.version = version
+	if version%16 == 0 {
+		for pinned := range db.pins {
+			version = min(version, pinned)
+		}
+		db.badger.SetDiscardTs(version)
+	}
+}
+
+// Close writes everything to tables and empties the journal. Snapshots must be released first.
+func (db *DB) Close() error {
+	err := errors.Join(db.badger.Close(), db.Err())
+	db.badger = nil
+	if err == nil {
+		err = db.trimJournal(db.version + 1)
+	}
+	return errors.Join(err, db.release())
+}
+
+func (db *DB) release() (err error) {
+	if db.badger != nil {
+		err = db.badger.Close()
+	}
+	if db.journal != nil {
+		err = errors.Join(err, db.journal.close())
+	}
+	return errors.Join(err, db.lock.Close())
+}

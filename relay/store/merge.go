@@ -1,0 +1,124 @@
+package store
+
+import (
+	"container/heap"
+	"slices"
+
+	"gamerelay/relay/wire"
+)
+
+// What the cursors of one filter may hold between them, and what one page may.
+const (
+	mergeEntries = 8192
+	mergeBytes   = 1 << 20
+	pageEntries  = 256
+	pageBytes    = 128 << 10
+)
+
+// merge yields the candidates of one filter in order, each once.
+type merge struct {
+	view     *View
+	filter   *wire.Filter
+	plan     plan // its lists are those not opened yet
+	ids      []wire.ID
+	located  []candidate // of ids
+	heap     cursorHeap
+	breadth  int  // about how many cursors there will be
+	handedOn bool // the top cursor's candidate has been yielded
+	lastSeq  uint64
+}
+
+func (v *View) newMerge(f *wire.Filter) (*merge, error) {
+	m := &merge{view: v, filter: f, heap: cursorHeap{order: newestFirst}}
+	if f.Since > f.Until {
+		return m, nil
+	}
+	var err error
+	if m.plan, err = v.plan(f); m.plan.oldestFirst {
+		m.heap.order = oldestFirst
+	}
+	m.ids, m.breadth = f.IDs, len(m.plan.lists)
+	return m, err
+}
+
+func (m *merge) isOpen() bool { return len(m.ids) == 0 && len(m.plan.lists) == 0 }
+
+// openNext looks up one id or opens one list, and returns what that cost.
+func (m *merge) openNext() (cost int, err error) {
+	if len(m.ids) > 0 {
+		return seekCost, m.locateNext()
+	}
+	l := m.plan.lists[0]
+	m.plan.lists = m.plan.lists[1:]
+	kinds, err := m.view.kindsIn(l, m.filter)
+	if err != nil {
+		return 0, err
+	}
+	m.breadth = max(m.breadth, len(kinds)*(len(m.plan.lists)+1)+m.heap.Len())
+	for _, kind := range kinds {
+		c := newCursor(l, kind, m.filter, m.plan.oldestFirst)
+		if err := m.fill(c); err != nil {
+			return 0, err
+		}
+		if cost += len(c.page); len(c.page) > 0 {
+			heap.Push(&m.heap, c)
+		}
+	}
+	return cost + seekCost*(1+len(kinds)), nil
+}
+
+func (m *merge) locateNext() error {
+	p, held, err := m.view.locate(m.ids[0])
+	if held {
+		m.located = append(m.located, candidate{posting: p})
+	}
+	if m.ids = m.ids[1:]; len(m.ids) == 0 && len(m.located) > 0 {
+		slices.SortFunc(m.located, func(a, b candidate) int { return m.heap.order(a.posting, b.posting) })
+		heap.Push(&m.heap, &cursor{page: m.located, exhausted: true})
+	}
+	return err
+}
+
+// fill sizes a first page by the cursor's share of the limit, and doubles from there.
+func (m *merge) fill(c *cursor) error {
+	size := min(pageEntries, mergeEntries/m.breadth)
+	if m.filter.Limit != wire.NoLimit {
+		size = min(size, max(m.filter.Limit/m.breadth+1, 2*len(c.page)))
+	}
+	return c.fill(m.view, max(size, 2), min(pageBytes, mergeBytes/m.breadth))
+}
+
+// next returns the next candidate, whose record is valid until the call after.
+func (m *merge) next() (candidate, bool, error) {
+	for m.heap.Len() > 0 {
+		top := m.heap.cursors[0]
+		if m.handedOn {
+			m.handedOn = false
+			if err := m.advance(top); err != nil {
+				return candidate{}, false, err
+			}
+			continue
+		}
+		m.handedOn = true
+		// An event that is in two of the lists comes up twice in a row.
+		if c := top.page[top.next]; c.seq != m.lastSeq {
+			m.lastSeq = c.seq
+			return c, true, nil
+		}
+	}
+	return candidate{}, false, nil
+}
+
+func (m *merge) advance(top *cursor) error {
+	if top.next++; top.next == len(top.page) {
+		if err := m.fill(top); err != nil {
+			return err
+		}
+	}
+	if len(top.page) == 0 {
+		heap.Pop(&m.heap)
+	} else {
+		heap.Fix(&m.heap, 0)
+	}
+	return nil
+}

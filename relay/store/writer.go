@@ -1,0 +1,111 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+)
+
+const (
+	maxQueuedBytes = 16 << 20
+	maxBatchBytes  = 1 << 20
+)
+
+// ErrStopped is returned by Submit once Run has been told to stop.
+var ErrStopped = errors.New("the store is closing")
+
+// Submit queues writes for Run to apply, in order. It blocks while the queue is
+// full. After an error, none of them is applied or has its Done called.
+func (s *Store) Submit(writes ...*Write) error { return s.queue.push(writes) }
+
+// Run applies whatever has queued, with no timer: an idle store commits at once,
+// and batches grow with the load. It also sweeps expired events and frees disk.
+// When ctx ends it applies what is left, and returns.
+func (s *Store) Run(ctx context.Context) {
+	var housekeeping sync.WaitGroup
+	housekeeping.Go(func() {
+		s.keepHouse(ctx)
+		s.queue.close()
+	})
+	for batch := s.queue.take(); batch != nil; batch = s.queue.take() {
+		s.Apply(batch...)
+		clear(batch)
+	}
+	housekeeping.Wait()
+}
+
+func (s *Store) keepHouse(ctx context.Context) {
+	ticker := time.NewTicker(time.Second)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+			if err := errors.Join(s.sweep(ctx), s.db.Maintain()); err != nil && ctx.Err() == nil {
+				s.options.Log.Error("housekeeping failed", "error", err)
+			}
+		}
+	}
+}
+
+// queue holds the writes that wait for the writer, bounded in bytes.
+type queue struct {
+	mu              sync.Mutex
+	filled, drained sync.Cond
+	writes          []*Write
+	bytes           int
+	closed          bool
+}
+
+func newQueue() *queue {
+	q := new(queue)
+	q.filled.L, q.drained.L = &q.mu, &q.mu
+	return q
+}
+
+func (q *queue) push(writes []*Write) error {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	for q.bytes >= maxQueuedBytes && !q.closed {
+		q.drained.Wait()
+	}
+	if q.closed {
+		return ErrStopped
+	}
+	for _, w := range writes {
+		q.bytes += w.size()
+	}
+	q.writes = append(q.writes, writes...)
+	q.filled.Signal()
+	return nil
+}
+
+// take waits for the next batch. It returns nil once the queue is closed and empty.
+func (q *queue) take() []*Write {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	for len(q.writes) == 0 {
+		if q.closed {
+			return nil
+		}
+		q.filled.Wait()
+	}
+	count, bytes := 0, 0
+	for ; count < len(q.writes) && bytes < maxBatchBytes; count++ {
+		bytes += q.writes[count].size()
+	}
+	batch := q.writes[:count:count]
+	q.writes, q.bytes = q.writes[count:], q.bytes-bytes
+	q.drained.Broadcast()
+	return batch
+}
+
+func (q *queue) close() {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.closed = true
+	q.filled.Broadcast()
+	q.drained.Broadcast()
+}
