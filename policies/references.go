@@ -65,22 +65,27 @@ func AwaitingStart(event *nostr.Event) []nostr.Filter {
 // names a held event that is not a rule system for the same game. An unknown target passes.
 func RulesMatchGame(find Finder) RejectEvent {
 	return func(ctx context.Context, event *nostr.Event) (bool, string) {
-		lookups := 0
-		for id := range sashite.RulesReferences(event) {
-			if lookups++; lookups > maxRulesReferences {
-				return refuseShape(event, errors.New("a game has one rule system: mark only one e tag as rules"))
-			}
-			target, err := find(ctx, id)
-			if err != nil {
-				return true, LookupFailed
-			}
-			if target == nil {
-				continue
-			}
-			if err := sashite.CheckRulesTarget(event, target); err != nil {
-				return refuseShape(event, err)
-			}
-		}
-		return false, ""
+		return rejectWrongRules(ctx, event, find)
 	}
+}
+
+// rejectWrongRules is not part of the closure because there the loop would allocate for every event.
+func rejectWrongRules(ctx context.Context, event *nostr.Event, find Finder) (reject bool, msg string) {
+	lookups := 0
+	for id := range sashite.RulesReferences(event) {
+		if lookups++; lookups > maxRulesReferences {
+			return refuseShape(event, errors.New("a game has one rule system: mark only one e tag as rules"))
+		}
+		target, err := find(ctx, id)
+		if err != nil {
+			return true, LookupFailed
+		}
+		if target == nil {
+			continue
+		}
+		if err := sashite.CheckRulesTarget(event, target); err != nil {
+			return refuseShape(event, err)
+		}
+	}
+	return false, ""
 }
