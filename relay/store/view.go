@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"gamerelay/relay/store/kv"
@@ -38,7 +39,8 @@ func (s *Snapshot) Release() { s.kv.Release() }
 
 // Read runs read on a view in which events and projections agree, and nothing has expired.
 func (s *Store) Read(ctx context.Context, read func(*View) error) error {
-	if err := s.sweep(ctx); err != nil {
+	// Reads go on when the disk refuses the sweep; that failure is in the log.
+	if err := s.sweep(ctx); err != nil && !errors.Is(err, errCommit) {
 		return err
 	}
 	snapshot := s.db.Snapshot()

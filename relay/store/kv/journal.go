@@ -7,7 +7,6 @@ import (
 	"hash/crc32"
 	"os"
 	"path/filepath"
-	"slices"
 	"sync"
 )
 
@@ -53,10 +52,14 @@ func openJournal(dir string, replay func(version uint64, changes []byte) error) 
 	var last uint64
 	var failed error
 	err := eachFile(dir, segmentSuffix, func(path string) error {
+		before := last
 		if failed == nil {
 			last, failed = replaySegment(path, last, replay)
-			j.segments = append(j.segments, segment{path, last})
 		}
+		if failed == nil && last == before {
+			return os.Remove(path) // it has no whole record, and the next segment will take its name
+		}
+		j.segments = append(j.segments, segment{path, last})
 		return nil
 	})
 	return j, errors.Join(err, failed)
@@ -135,10 +138,7 @@ func (j *journal) write(version uint64, batch *Batch) ([]byte, error) {
 func (j *journal) sync() error { return syncData(j.file) }
 
 func (j *journal) rotate(version uint64) error {
-	// A segment of this name can exist only if its first record was torn.
 	path := filepath.Join(j.dir, fmt.Sprintf("%016x%s", version, segmentSuffix))
-	j.mu.Lock()
-	defer j.mu.Unlock()
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
 	if err != nil {
 		return err
@@ -147,7 +147,8 @@ func (j *journal) rotate(version uint64) error {
 		return errors.Join(err, file.Close())
 	}
 	j.file, j.end, j.size = file, 0, 0
-	j.segments = slices.DeleteFunc(j.segments, func(s segment) bool { return s.path == path })
+	j.mu.Lock()
+	defer j.mu.Unlock()
 	j.segments = append(j.segments, segment{path, version})
 	return nil
 }
