@@ -36,6 +36,7 @@ type GameOptions struct {
 	Revisions int    // move events per acting player and round, the last one final; default 1
 	HeadEvery int    // deltas between heads; default 10
 	Padding   int    // extra bytes in each delta's patch
+	Seconds   int    // from the lobby's creation to the last round; default one a round, at most 300
 
 	Casual     bool // messages, deltas and private states use the ephemeral kinds
 	Private    bool // the lobby has visibility=private
@@ -46,7 +47,7 @@ type GameOptions struct {
 	Plaintext bool
 }
 
-// Game is one honest match. Its events are dated within the five minutes up to the generator's time, except
+// Game is one honest match. Its last round is dated at the generator's time and the rest earlier, except
 // that each rewrite of a lobby or head is at least a second after the last, and so may run ahead.
 type Game struct {
 	ID      string // the id of Start
@@ -131,6 +132,7 @@ func newTable(g *Generator, options GameOptions) *table {
 	options.Seats = cmp.Or(len(options.Players), options.Seats, 2)
 	options.Module = cmp.Or(options.Module, DefaultModule)
 	options.Rounds = cmp.Or(options.Rounds, 6)
+	options.Seconds = cmp.Or(options.Seconds, min(options.Rounds, longestGameSeconds))
 	options.Revisions = cmp.Or(options.Revisions, 1)
 	options.HeadEvery = cmp.Or(options.HeadEvery, 10)
 	t := &table{Generator: g, options: options, messageKind: KindMessage, stateKind: KindState}
@@ -166,10 +168,10 @@ func (t *table) play() {
 // longestGameSeconds keeps a game's ephemeral events well inside the ten minutes that a relay allows them.
 const longestGameSeconds = 300
 
-// setClock gives each round a second, or a share of one in a long game, so that the last is played now.
+// setClock spreads the rounds evenly over the game's time, so that the last is played now.
 func (t *table) setClock(seq int) {
 	rounds := t.options.Rounds
-	t.clock = t.now - nostr.Timestamp((rounds-seq)*min(rounds, longestGameSeconds)/rounds)
+	t.clock = t.now - nostr.Timestamp((rounds-seq)*t.options.Seconds/rounds)
 }
 
 func (t *table) emit(author Key, kind int, tags nostr.Tags, content string) *nostr.Event {

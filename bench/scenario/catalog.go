@@ -1,0 +1,40 @@
+// Package scenario holds the loads that the bench puts on a relay. Each signs its events, starts the
+// clock, and fails unless everything arrived once and in order.
+//
+// A scenario is one file with a function of a trial, and one line in All. One that speaks HTTP needs
+// nothing else: it gets its connections from target.DialLoopback and its figures from trial.timed.
+package scenario
+
+// Scenario is one kind of load.
+type Scenario struct {
+	Name    string
+	Summary string // at full size
+	// Once marks a measure of growth, which a second round on the same process would understate.
+	Once bool
+	run  func(*trial) error
+}
+
+// All returns every scenario in the order to run them, those that measure growth first.
+func All() []Scenario {
+	return []Scenario{
+		{Name: "idle", Once: true, run: idle, Summary: "memory for each of 5,000 idle subscribed connections"},
+		{Name: "footprint", Once: true, run: footprint, Summary: "disk and memory after loading an archive of 200,000 events"},
+		{Name: "replay", run: replay, Summary: "whole game logs of 1,001 events, from the archive"},
+		{Name: "inbox", run: inbox, Summary: "kinds and #p with limit 20, from the archive"},
+		{Name: "ingest", run: ingest, Summary: "256 games from 64 connections that pipeline"},
+		{Name: "ingest-wait", run: ingestWaiting, Summary: "the same, each connection waiting for OK"},
+		{Name: "turn", run: verifiedTurn, Summary: "one verified game: move, GM, delta, player"},
+		{Name: "turn-casual", run: casualTurn, Summary: "the same on the ephemeral kinds"},
+		{Name: "games", run: manyGames, Summary: "200 verified games with no thinking time"},
+		{Name: "fanout", run: fanOutPipelined, Summary: "1,000 spectators, 64 deltas in flight"},
+		{Name: "fanout-one", run: fanOutOneByOne, Summary: "the same, one delta at a time, until the last spectator"},
+		{Name: "unrelated", run: unrelated, Summary: "ephemeral events beside 10,000 unrelated subscriptions"},
+		{Name: "new-keys", run: newKeys, Summary: "pipelined ingest, every event from a new key"},
+		{Name: "hot-keys", run: hotKeys, Summary: "pipelined ingest, 4,096 busy keys taking turns"},
+		{Name: "large-deltas", run: largeDeltas, Summary: "deltas of 140 KB to six players"},
+		{Name: "serial-gm", run: serialGM, Summary: "one GM publishing strictly one event at a time"},
+		{Name: "churn", run: churn, Summary: "lobbies and heads of 256 games, rewritten over and over"},
+		{Name: "broad-query", run: broadQuery, Summary: "turns while another client keeps reading 5,000 events"},
+		{Name: "connections", run: manyConnections, Summary: "turns beside 10,000 connections, then one event to them all"},
+	}
+}

@@ -1,0 +1,90 @@
+package scenario
+
+import (
+	"errors"
+	"runtime"
+	"slices"
+	"time"
+
+	"gamerelay/bench/target"
+)
+
+// Figure is one measurement.
+type Figure struct {
+	Name  string
+	Unit  Unit
+	Value float64
+}
+
+// Unit is what a figure is counted in. Less is better in all but PerSecond.
+type Unit string
+
+// The units of figures.
+const (
+	Microseconds Unit = "µs"
+	Milliseconds Unit = "ms"
+	PerSecond    Unit = "/s"
+	Bytes        Unit = "B"
+	Megabytes    Unit = "MB"
+)
+
+// cost is what the timed parts of a trial have taken.
+type cost struct{ wall, relayCPU, toolCPU time.Duration }
+
+// timed runs work on the clock. Signing, connecting and reading back belong outside it.
+func (t *trial) timed(work func() error) error {
+	runtime.GC() // the garbage of signing is not collected on the relay's time
+	relayBefore, relayErr := t.Relay.CPU()
+	toolBefore, toolErr := target.OwnCPU()
+	if err := errors.Join(relayErr, toolErr); err != nil {
+		return err
+	}
+	start := time.Now()
+	if err := work(); err != nil {
+		return err
+	}
+	t.spent.wall += time.Since(start)
+	toolAfter, toolErr := target.OwnCPU()
+	relayAfter, relayErr := t.Relay.CPU()
+	t.spent.toolCPU += toolAfter - toolBefore
+	t.spent.relayCPU += relayAfter - relayBefore
+	return errors.Join(relayErr, toolErr)
+}
+
+func (t *trial) report(name string, unit Unit, value float64) {
+	t.figures = append(t.figures, Figure{Name: name, Unit: unit, Value: value})
+}
+
+// reportCost divides the timed work among n operations. A few ticks of the relay's CPU are too coarse to report.
+func (t *trial) reportCost(operation string, n int) {
+	if t.spent.relayCPU >= 5*target.CPUTick {
+		t.report("relay CPU per "+operation, Microseconds, t.spent.relayCPU.Seconds()*1e6/float64(n))
+	}
+	t.report("tool CPU per "+operation, Microseconds, t.spent.toolCPU.Seconds()*1e6/float64(n))
+	t.report(operation+" rate", PerSecond, float64(n)/t.spent.wall.Seconds())
+}
+
+// reportLatency reports nearest-rank percentiles of at least one sample.
+func (t *trial) reportLatency(name string, samples []time.Duration) {
+	slices.Sort(samples)
+	percentile := func(p int) float64 { return samples[(len(samples)*p+99)/100-1].Seconds() * 1e3 }
+	t.report(name+" p50", Milliseconds, percentile(50))
+	t.report(name+" p99", Milliseconds, percentile(99))
+	t.report(name+" max", Milliseconds, percentile(100))
+}
+
+// sampleBudget ends a series of round trips early, so that a slow relay is measured on fewer of them.
+const sampleBudget = 5 * time.Second
+
+// sample times operation for each index below n in turn, until the budget is spent.
+func sample(n int, operation func(i int) error) ([]time.Duration, error) {
+	delays := make([]time.Duration, 0, n)
+	for first := time.Now(); len(delays) < n && time.Since(first) < sampleBudget; {
+		start := time.Now()
+		if err := operation(len(delays)); err != nil {
+			return nil, err
+		}
+		delays = append(delays, time.Since(start))
+	}
+	return delays, nil
+}
