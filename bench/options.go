@@ -26,7 +26,7 @@ type options struct {
 	Crowd   float64       `default:"1" help:"Scale the number of connections, simultaneous games and subscriptions."`
 	Rounds  int           `default:"3" help:"Rounds of each scenario, the relays taking turns. Figures are medians."`
 	Quick   bool          `help:"One round at a fiftieth of the size and a tenth of the crowd: a check, not a measurement."`
-	Seed    uint64        `help:"Seed of the traffic. Default: random, so that a relay never sees an event twice."`
+	Seed    uint64        `placeholder:"N" help:"Seed of the traffic. Default: random, so that a relay never sees an event twice."`
 	Timeout time.Duration `default:"30s" help:"How long a relay may stay silent before what it owes counts as lost."`
 	JSON    bool          `name:"json" help:"Print JSON, with every round's figures, instead of a table."`
 }
