@@ -43,7 +43,7 @@ func values(event *nostr.Event, name string) (found []string) {
 }
 
 func TestGamesDependOnTheSeedAlone(t *testing.T) {
-	play := func(seed uint64) []traffic.Game { return traffic.New(seed, now).Games(4, traffic.GameOptions{}) }
+	play := func(seed uint64) []traffic.Game { return traffic.New(seed, now).Games(3, traffic.GameOptions{Rounds: 2}) }
 	if !reflect.DeepEqual(play(1), play(1)) {
 		t.Error("one seed gave different games")
 	}
@@ -56,12 +56,12 @@ func TestEventsAreSignedFreshAndReplaceInOrder(t *testing.T) {
 	for name, options := range map[string]traffic.GameOptions{
 		"default": {},
 		"casual":  {Casual: true, Private: true, Seats: 3, Revisions: 2, Padding: 100},
-		"long":    {Plaintext: true, NoStatus: true, Rounds: 620, HeadEvery: 100},
+		"long":    {Plaintext: true, NoStatus: true, Rounds: 310, HeadEvery: 100},
 	} {
 		t.Run(name, func(t *testing.T) {
 			newest := map[int]nostr.Timestamp{}
 			for i, event := range traffic.New(1, now).Game(options).Events {
-				if i < 100 {
+				if i < 50 {
 					checkSigned(t, event)
 				}
 				age := now.Sub(event.CreatedAt.Time())

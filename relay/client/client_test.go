@@ -89,13 +89,14 @@ func wantRead(t *testing.T, conn *client.Conn, messages ...string) {
 
 func wantFrame(t *testing.T, relay net.Conn, op ws.OpCode, payload string) {
 	t.Helper()
-	got, err := ws.ReadFrame(relay)
+	header, err := ws.ReadHeader(relay)
 	must(t, err)
-	if !got.Header.Masked {
-		t.Fatal("the frame is not masked")
-	}
-	if got = ws.UnmaskFrameInPlace(got); got.Header.OpCode != op || string(got.Payload) != payload {
-		t.Fatalf("got frame %d %.80q, want %d %.80q", got.Header.OpCode, got.Payload, op, payload)
+	got := make([]byte, header.Length)
+	_, err = io.ReadFull(relay, got)
+	must(t, err)
+	ws.Cipher(got, header.Mask, 0)
+	if !header.Masked || header.OpCode != op || string(got) != payload {
+		t.Fatalf("got frame %+v %.80q, want a masked %d %.80q", header, got, op, payload)
 	}
 }
 
