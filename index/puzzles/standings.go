@@ -1,0 +1,137 @@
+package puzzles
+
+import (
+	"fmt"
+	"slices"
+
+	"gamerelay/protocol/sashite"
+	"gamerelay/relay/store"
+	"gamerelay/relay/wire"
+)
+
+// rejudge replaces what a validator's judgement contributes to the join. The caller saves the entry.
+func (e *entry) rejudge(tx *store.Tx, validator wire.Key, before, after judgement) error {
+	t, err := loadTally(tx, validator)
+	if err != nil {
+		return err
+	}
+	wasListed := t.judged > 0
+	t.judged += flag(after.verdicts > 0) - flag(before.verdicts > 0)
+	t.validated += flag(after.valid) - flag(before.valid)
+	e.standings += flag(after.valid) - flag(before.valid)
+	if before.valid {
+		if t.lastChange, err = e.endStanding(tx, validator); err != nil {
+			return err
+		}
+	}
+	if after.valid {
+		if t.lastChange, err = e.beginStanding(tx, validator, after.counting.id()); err != nil {
+			return err
+		}
+	}
+	if before.valid != after.valid {
+		if err := e.markFacets(tx, validator, after.valid); err != nil {
+			return err
+		}
+	}
+	tx.Set(key(tallyTable, validator[:]), t.encode())
+	if t.judged == 0 {
+		tx.Delete(key(validatorTable, validator[:]))
+	} else if !wasListed {
+		tx.Set(key(validatorTable, validator[:]), nil)
+	}
+	return nil
+}
+
+func (e *entry) beginStanding(tx *store.Tx, validator wire.Key, verdictID wire.ID) (change uint64, err error) {
+	if len(e.places) == 0 {
+		if err := e.describe(tx); err != nil {
+			return 0, err
+		}
+	}
+	event, err := indexedEvent(&tx.View, verdictID)
+	if err != nil {
+		return 0, err
+	}
+	verdict, err := sashite.ParseValidation(&event.Unpack().Event)
+	if err != nil {
+		return 0, err
+	}
+	if change, err = nextChange(tx); err != nil {
+		return 0, err
+	}
+	id := e.subject.id()
+	s := standing{profile{newPosition(event.CreatedAt(), id), change, e.moves, slices.Clone(e.terms)}, event}
+	for _, theme := range verdict.Themes() {
+		t := newTerm(byTheme, theme)
+		s.terms = append(s.terms, t[:]...)
+	}
+	s.eachListKey(validator, func(key []byte) { tx.Set(key, nil) })
+	tx.Set(key(standingTable, validator[:], id[:]), s.encode())
+	tx.Set(key(changeTable, validator[:], number(change)), s.profile.encode())
+	return change, nil
+}
+
+func (e *entry) endStanding(tx *store.Tx, validator wire.Key) (change uint64, err error) {
+	id := e.subject.id()
+	standingKey := key(standingTable, validator[:], id[:])
+	value, err := tx.Get(standingKey)
+	if err != nil {
+		return 0, err
+	}
+	if change, err = nextChange(tx); err != nil {
+		return 0, err
+	}
+	s := decodeStanding(value)
+	s.eachListKey(validator, tx.Delete)
+	tx.Delete(standingKey)
+	tx.Delete(key(changeTable, validator[:], number(s.began)))
+	tx.Set(key(changeTable, validator[:], number(change)), s.profile.encode())
+	if e.eligible && e.standings > 0 {
+		tx.Set(key(retiredTable, validator[:], number(change)), s.profile.encode())
+	}
+	return change, nil
+}
+
+func (p profile) eachListKey(validator wire.Key, yield func(key []byte)) {
+	for t := range slices.Chunk(p.terms, termSize) {
+		yield(key(listTable, validator[:], t, p.position[:]))
+	}
+}
+
+// describe reads the composition once, so that no further verdict has to.
+func (e *entry) describe(tx *store.Tx) error {
+	packed, err := indexedEvent(&tx.View, e.subject.id())
+	if err != nil {
+		return err
+	}
+	event := packed.Unpack()
+	c, err := sashite.ParseComposition(&event.Event)
+	if err != nil {
+		return err
+	}
+	terms := []term{
+		newTerm(byNothing, ""), newTerm(byNamespace, c.Namespace), newTerm(byObjective, c.Objective),
+		movesTerm(c.Moves), newTerm(byComposer, event.PubKey),
+	}
+	for _, label := range c.Labels {
+		terms = append(terms, newTerm(byLabel, label))
+	}
+	if c.RulesID != "" {
+		terms = append(terms, newTerm(byRules, c.RulesID))
+	}
+	e.moves, e.terms = c.Moves, nil
+	for _, t := range terms {
+		e.terms = append(e.terms, t[:]...)
+	}
+	return e.joinFacets(tx, c)
+}
+
+// indexedEvent returns an event that the view says is held.
+func indexedEvent(view *store.View, id wire.ID) (wire.Packed, error) {
+	record, held, err := view.Event(id)
+	if err == nil && !held {
+		err = fmt.Errorf("the puzzle index names event %s, which is missing", id)
+	}
+	return record.Packed, err
+}
