@@ -131,3 +131,18 @@ func OnlyKinds(admitted KindSet) RejectEvent {
 		return true, fmt.Sprintf("blocked: kind %d is not accepted here; this relay takes kinds %s", event.Kind, list)
 	}
 }
+
+// IsAll reports whether the set has every kind.
+func (s KindSet) IsAll() bool { return len(s.ranges) == 1 && s.ranges[0] == kindRange{0, maxKind} }
+
+// DefaultKinds lists the kinds that the word "default" stands for.
+func DefaultKinds() []int {
+	ranges, _ := parseKindRanges(defaultKinds) // a constant, which the tests parse
+	var kinds []int
+	for _, r := range ranges {
+		for kind := r.first; kind <= r.last; kind++ {
+			kinds = append(kinds, kind)
+		}
+	}
+	return kinds
+}

@@ -11,6 +11,7 @@ package policies
 
 import (
 	"context"
+	"strings"
 
 	"github.com/nbd-wtf/go-nostr"
 )
@@ -19,11 +20,16 @@ import (
 // prefix such as "blocked: ".
 type RejectEvent = func(ctx context.Context, event *nostr.Event) (reject bool, msg string)
 
-// refuseShape words the breach of a shape rule. On a clocked kind the Sashité app answers every
-// "invalid:" by skewing its clock, and keeps the skew.
+// refuseShape words the breach of a shape rule.
 func refuseShape(event *nostr.Event, err error) (reject bool, msg string) {
-	if isClocked(event.Kind) {
-		return true, "blocked: " + err.Error()
+	return true, Reword(event.Kind, "invalid: "+err.Error())
+}
+
+// Reword turns "invalid:" into "blocked:" on a clocked kind, for a refusal that is not about the
+// clock. There the Sashité app answers every "invalid:" by skewing its clock, and keeps the skew.
+func Reword(kind int, msg string) string {
+	if rest, invalid := strings.CutPrefix(msg, "invalid:"); invalid && isClocked(kind) {
+		return "blocked:" + rest
 	}
-	return true, "invalid: " + err.Error()
+	return msg
 }

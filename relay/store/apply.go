@@ -22,6 +22,10 @@ func (s *Store) Apply(writes ...*Write) {
 	began := time.Now()
 	s.commitOrIsolate(writes)
 	s.options.OnCommit(len(writes), time.Since(began))
+	s.announce(writes)
+}
+
+func (s *Store) announce(writes []*Write) {
 	for _, w := range writes {
 		for _, listener := range s.listeners {
 			listener.Applied(w)
@@ -40,6 +44,17 @@ func (s *Store) Update(update func(*Tx) error) error {
 	w := &Write{Update: update}
 	s.Apply(w)
 	return w.Err
+}
+
+// Judge sets the outcome of an ephemeral event without waiting for the writer.
+// The listeners are not told.
+func (s *Store) Judge(w *Write) { s.judge(context.Background(), w) }
+
+func (s *Store) judge(ctx context.Context, w *Write) {
+	w.Outcome = Passed
+	if w.Reason = wire.FirstRefusal(ctx, s.options.RejectEvent, w.Event); w.Reason != "" {
+		w.Outcome = Refused
+	}
 }
 
 // commitOrIsolate halves a batch that fails, so that one bad write does not fail its neighbours.

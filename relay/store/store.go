@@ -4,7 +4,6 @@
 package store
 
 import (
-	"context"
 	"fmt"
 	"log/slog"
 	"sync"
@@ -28,7 +27,7 @@ type Rules struct {
 	GameOf func(*nostr.Event) (id string, ok bool)
 	// RejectEvent runs in the writer, for an event that is not held, before
 	// anything changes. It must not block, and may call Find with its context.
-	RejectEvent []func(context.Context, *nostr.Event) (reject bool, reason string)
+	RejectEvent []wire.RejectEvent
 	// Reconsider names the held events that must pass RejectEvent again now that
 	// this one is stored. Those that fail are removed.
 	Reconsider func(*nostr.Event) []nostr.Filter

@@ -50,9 +50,7 @@ func (tx *Tx) apply(w *Write) (err error) {
 	case w.Event == nil:
 		return nil
 	case wire.IsEphemeral(w.Event.Kind):
-		if w.Reason = tx.refusal(w.Event); w.Reason != "" {
-			w.Outcome = Refused
-		}
+		tx.store.judge(tx.hookContext, w)
 	default:
 		w.Outcome, w.Reason, err = tx.admit(w.Event, w.AbsentFrom)
 	}
@@ -96,12 +94,7 @@ func (tx *Tx) admit(event *wire.Event, absentFrom uint64) (Outcome, string, erro
 }
 
 func (tx *Tx) refusal(event *wire.Event) string {
-	for _, hook := range tx.store.options.RejectEvent {
-		if reject, reason := hook(tx.hookContext, &event.Event); reject {
-			return wire.WithPrefix(reason)
-		}
-	}
-	return ""
+	return wire.FirstRefusal(tx.hookContext, tx.store.options.RejectEvent, event)
 }
 
 // reconsider removes the held events that the rules refuse now that event is known.

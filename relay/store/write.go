@@ -51,7 +51,15 @@ type Write struct {
 
 // Verdict returns the last two elements of the OK message for the write.
 func (w *Write) Verdict() (accepted bool, reason string) {
-	switch w.Outcome {
+	if w.Outcome == Refused {
+		return false, w.Reason
+	}
+	return w.Outcome.Verdict()
+}
+
+// Verdict is Write.Verdict for the outcomes that need no Reason.
+func (o Outcome) Verdict() (accepted bool, reason string) {
+	switch o {
 	case Stored, Passed:
 		return true, ""
 	case Duplicate:
@@ -60,8 +68,6 @@ func (w *Write) Verdict() (accepted bool, reason string) {
 		return true, "duplicate: this relay has had a newer version of the event"
 	case Deleted:
 		return false, "blocked: the event was deleted at its author's request"
-	case Refused:
-		return false, w.Reason
 	}
 	return false, "error: the event could not be stored; try again"
 }

@@ -12,12 +12,35 @@ const (
 	maxBatchBytes  = 1 << 20
 )
 
-// ErrStopped is returned by Submit once Run has been told to stop.
+// ErrStopped fails the writes submitted after Run has been told to stop.
 var ErrStopped = errors.New("the store is closing")
 
-// Submit queues writes for Run to apply, in order. It blocks while the queue is
-// full. After an error, none of them is applied or has its Done called.
-func (s *Store) Submit(writes ...*Write) error { return s.queue.push(writes) }
+// Submit queues writes for Run to apply, in order. It blocks while the queue is full.
+func (s *Store) Submit(writes ...*Write) {
+	if s.queue.push(writes) {
+		return
+	}
+	for _, w := range writes {
+		w.Outcome, w.Err = Failed, ErrStopped
+	}
+	s.writing.Lock()
+	defer s.writing.Unlock()
+	s.announce(writes)
+}
+
+// Await submits one write, whose Done it sets, and waits for its outcome. It
+// returns the write's Err. If ctx ends first, the write may still be applied.
+func (s *Store) Await(ctx context.Context, w *Write) error {
+	done := make(chan struct{})
+	w.Done = func(*Write) { close(done) }
+	s.Submit(w)
+	select {
+	case <-done:
+		return w.Err
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
 
 // Run applies whatever has queued, with no timer: an idle store commits at once,
 // and batches grow with the load. It also sweeps expired events and frees disk.
@@ -65,21 +88,21 @@ func newQueue() *queue {
 	return q
 }
 
-func (q *queue) push(writes []*Write) error {
+func (q *queue) push(writes []*Write) (queued bool) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	for q.bytes >= maxQueuedBytes && !q.closed {
 		q.drained.Wait()
 	}
 	if q.closed {
-		return ErrStopped
+		return false
 	}
 	for _, w := range writes {
 		q.bytes += w.size()
 	}
 	q.writes = append(q.writes, writes...)
 	q.filled.Signal()
-	return nil
+	return true
 }
 
 // take waits for the next batch. It returns nil once the queue is closed and empty.

@@ -155,3 +155,16 @@ func escape(text string) (string, bool) {
 	quoted, err := jsontext.AppendQuote(nil, text)
 	return string(quoted[1 : len(quoted)-1]), err == nil
 }
+
+// Footprint estimates the bytes that the filter takes while it is subscribed.
+func (f *Filter) Footprint() int {
+	const perFilter, perValue = 400, 96
+	bytes := perFilter + perValue*(len(f.IDs)+len(f.Authors)+len(f.Kinds))
+	for _, tag := range f.Tags {
+		bytes += perValue + len(tag.Name)
+		for _, value := range tag.Values {
+			bytes += perValue + len(value)
+		}
+	}
+	return bytes
+}

@@ -34,7 +34,9 @@ type Message struct {
 	Label        Label
 	Event        *Event
 	Subscription string
-	Filters      []Filter
+	// HasSubscription tells an empty id from none.
+	HasSubscription bool
+	Filters         []Filter
 
 	// Refusal is a reason with its NIP-01 prefix.
 	Refusal string
@@ -106,7 +108,7 @@ func (d *decoder) subscription(m *Message) error {
 	id, ok := d.text()
 	length := utf8.RuneCount(id)
 	if ok && length <= 16*MaxSubscriptionID {
-		m.Subscription = string(id)
+		m.Subscription, m.HasSubscription = string(id), true
 	}
 	if !ok || length == 0 || length > MaxSubscriptionID {
 		return fmt.Errorf("a subscription id must be a string of 1 to %d characters", MaxSubscriptionID)

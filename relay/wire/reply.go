@@ -2,7 +2,6 @@ package wire
 
 import (
 	"strconv"
-	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -47,12 +46,3 @@ func EOSE(subscription string, more bool) []byte {
 // EventPrefix encodes what goes before each event of a subscription. The event
 // and a closing bracket complete the message.
 func EventPrefix(subscription string) []byte { return append(reply("EVENT", subscription), ',') }
-
-// WithPrefix makes sure that a policy's reason starts with a machine-readable
-// prefix, without which clients take a refusal for a complete answer.
-func WithPrefix(reason string) string {
-	if prefix, _, found := strings.Cut(reason, ": "); found && !strings.Contains(prefix, " ") {
-		return reason
-	}
-	return "blocked: " + reason
-}

@@ -11,6 +11,8 @@ import (
 
 	"github.com/dgraph-io/badger/v4"
 	"github.com/dgraph-io/badger/v4/options"
+
+	"gamerelay/internal/atomicfile"
 )
 
 // MaxValueSize is the largest value that a key can have.
@@ -61,7 +63,7 @@ func (db *DB) Maintain() error { return db.trimJournal(db.lastInTables()) }
 // tables rest on is synced: their names in the folder, and the values they point to.
 func (db *DB) trimJournal(version uint64) error {
 	return db.journal.trim(version, func() error {
-		return errors.Join(eachFile(db.tables, ".vlog", syncPath), syncPath(db.tables))
+		return errors.Join(eachFile(db.tables, ".vlog", atomicfile.Sync), atomicfile.Sync(db.tables))
 	})
 }
 
@@ -75,14 +77,6 @@ func eachFile(dir, suffix string, do func(path string) error) error {
 		}
 	}
 	return err
-}
-
-func syncPath(path string) error {
-	file, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	return errors.Join(file.Sync(), file.Close())
 }
 
 // badgerLog passes on Badger's errors and warnings, and drops its chatter.

@@ -19,6 +19,8 @@ import (
 
 	"github.com/dgraph-io/badger/v4"
 	"github.com/gofrs/flock"
+
+	"gamerelay/internal/atomicfile"
 )
 
 // ErrLocked means that another process has the folder open.
@@ -73,7 +75,7 @@ func Open(dir string, log *slog.Logger) (_ *DB, err error) {
 	if err != nil {
 		return nil, fmt.Errorf("replay journal: %w", err)
 	}
-	return db, syncPath(dir)
+	return db, atomicfile.Sync(dir)
 }
 
 // Begin starts a batch on top of the last commit.

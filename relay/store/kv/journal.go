@@ -8,6 +8,8 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+
+	"gamerelay/internal/atomicfile"
 )
 
 // A journal is a folder of segments, each named for its first version. A
@@ -73,7 +75,7 @@ func replaySegment(path string, last uint64, replay func(uint64, []byte) error) 
 		return last, err
 	}
 	// What was read from the page cache of a killed process may not be on disk yet.
-	if err := syncPath(path); err != nil {
+	if err := atomicfile.Sync(path); err != nil {
 		return last, err
 	}
 	for torn := false; len(rest) >= recordHeader; {
@@ -143,7 +145,7 @@ func (j *journal) rotate(version uint64) error {
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(syncPath(j.dir), j.close()); err != nil {
+	if err := errors.Join(atomicfile.Sync(j.dir), j.close()); err != nil {
 		return errors.Join(err, file.Close())
 	}
 	j.file, j.end, j.size = file, 0, 0
@@ -166,7 +168,7 @@ func (j *journal) trim(version uint64, prepare func() error) error {
 			}
 		}
 		// One at a time, so that a crash leaves no gap.
-		if err := errors.Join(os.Remove(path), syncPath(j.dir)); err != nil {
+		if err := errors.Join(os.Remove(path), atomicfile.Sync(j.dir)); err != nil {
 			return err
 		}
 		j.mu.Lock()

@@ -1,0 +1,78 @@
+// Command gamerelay is a Nostr relay for turn-based games.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+
+	"gamerelay/cmd/gamerelay/settings"
+)
+
+// commands is the command line. Each command's Run may take a context.Context and a *console.
+type commands struct {
+	Serve   serveCommand   `cmd:"" help:"Run the relay."`
+	Version versionCommand `cmd:"" help:"Print the version."`
+}
+
+// console is a command's arguments and standard streams.
+type console struct {
+	args           []string
+	stdin          io.Reader
+	stdout, stderr io.Writer
+}
+
+// exitStatus ends the program with that status. The command has said why itself.
+type exitStatus int
+
+func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
+
+const usageError = 2
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second signal kills
+	os.Exit(run(ctx, &console{os.Args[1:], os.Stdin, os.Stdout, os.Stderr}))
+}
+
+func run(ctx context.Context, c *console) int {
+	if len(c.args) == 0 {
+		c.args = []string{"--help"}
+	}
+	_, command, err := c.parse()
+	if err != nil {
+		fmt.Fprintln(c.stderr, "gamerelay:", err)
+		return usageError
+	}
+	command.BindTo(ctx, (*context.Context)(nil))
+	if err = command.Run(c); err == nil {
+		return 0
+	}
+	if status, ok := errors.AsType[exitStatus](err); ok {
+		return int(status)
+	}
+	fmt.Fprintln(c.stderr, "gamerelay:", err)
+	return 1
+}
+
+// parse reads the arguments, the environment and the settings file afresh.
+func (c *console) parse() (*commands, *kong.Context, error) {
+	parsed := new(commands)
+	parser, err := kong.New(parsed, append(settings.Sources(),
+		kong.Name("gamerelay"), kong.Description("A Nostr relay for turn-based games."),
+		kong.Writers(c.stdout, c.stderr), kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}))...)
+	if err != nil {
+		return nil, nil, err
+	}
+	command, err := parser.Parse(c.args)
+	if err == nil {
+		err = settings.CheckEnvironment(parser.Model)
+	}
+	return parsed, command, err
+}

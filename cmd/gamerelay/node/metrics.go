@@ -1,0 +1,11 @@
+package node
+
+// addMetrics reports on the parts that do not know of Prometheus.
+func (n *Node) addMetrics() {
+	n.Metrics.Gauge("signature_cache_bytes", "Memory in tables for the signature checks of busy keys.",
+		func() float64 { return float64(n.Verifier.Stats().Bytes) })
+	n.Metrics.Counter("signature_cache_hits_total", "Signatures checked with their key's table.",
+		func() float64 { return float64(n.Verifier.Stats().Hits) })
+	n.Metrics.Counter("signature_cache_misses_total", "Signatures checked without one.",
+		func() float64 { return float64(n.Verifier.Stats().Misses) })
+}

@@ -1,0 +1,73 @@
+// Package node puts one relay together from its settings: the store with its
+// rules and views, the Nostr server, and the listeners.
+package node
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"sync"
+	"sync/atomic"
+
+	"gamerelay/cmd/gamerelay/settings"
+	"gamerelay/internal/clock"
+	"gamerelay/migrations"
+	"gamerelay/policies"
+	"gamerelay/relay"
+	"gamerelay/relay/metrics"
+	"gamerelay/relay/store"
+	"gamerelay/relay/store/kv"
+	"gamerelay/relay/verify"
+)
+
+// Environment is what a node takes from the process around it.
+type Environment struct {
+	Clock   clock.Clock
+	Log     *slog.Logger
+	Version string
+}
+
+// Node is one relay on one data folder.
+type Node struct {
+	Environment
+	DB       *kv.DB
+	Store    *store.Store
+	Relay    *relay.Relay
+	Verifier *verify.Verifier
+	Metrics  *metrics.Metrics
+
+	settings    atomic.Pointer[settings.Settings]
+	configuring sync.Mutex
+}
+
+// Open opens the data folder and starts nothing. Close must follow. A folder that
+// another process has open gives an error that wraps kv.ErrLocked.
+func Open(ctx context.Context, s *settings.Settings, env Environment) (*Node, error) {
+	db, err := migrations.Released().Open(ctx, s.Data, env.Log)
+	if err != nil {
+		return nil, fmt.Errorf("cannot open the data folder %s: %w", s.Data, err)
+	}
+	n := &Node{Environment: env, DB: db, Verifier: verify.New(int(s.SignatureCache)), Metrics: metrics.New(policies.DefaultKinds())}
+	n.settings.Store(s)
+	if err := n.assemble(); err != nil {
+		return nil, errors.Join(fmt.Errorf("cannot read the data folder %s: %w", s.Data, err), db.Close())
+	}
+	return n, nil
+}
+
+func (n *Node) assemble() (err error) {
+	n.Store, err = store.New(n.DB, store.Options{Rules: n.storeRules(), Now: n.Clock.Now, Log: n.Log, OnCommit: n.Metrics.ObserveCommit})
+	if err != nil {
+		return err
+	}
+	n.Relay = relay.New(relay.Options{Store: n.Store, Verifier: n.Verifier, Metrics: n.Metrics, Clock: n.Clock, Log: n.Log}, n.relaySettings())
+	n.addMetrics()
+	return nil
+}
+
+// Settings returns the settings in force, which must not be changed.
+func (n *Node) Settings() *settings.Settings { return n.settings.Load() }
+
+// Close closes the data folder. Serve must have returned.
+func (n *Node) Close() error { return n.DB.Close() }

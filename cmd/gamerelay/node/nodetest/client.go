@@ -1,0 +1,134 @@
+package nodetest
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/nbd-wtf/go-nostr"
+
+	"gamerelay/relay/client"
+)
+
+// patience only turns a hang into a failure. No test waits for it to pass.
+const patience = 2 * time.Minute
+
+// Client is a connection whose methods fail the test instead of returning errors.
+type Client struct {
+	*client.Conn
+	t testing.TB
+}
+
+// Connect opens a connection, which is closed when the test ends.
+func (r *Relay) Connect() *Client {
+	r.t.Helper()
+	return Dial(r.t, client.Dialer{}, r.URL)
+}
+
+// Dial is Connect for any relay that the test has started.
+func Dial(t testing.TB, dialer client.Dialer, url string) *Client {
+	t.Helper()
+	conn, err := dialer.Dial(t.Context(), url)
+	must(t, err)
+	t.Cleanup(func() { _ = conn.Close() }) // many tests have closed it already
+	must(t, conn.SetDeadline(time.Now().Add(patience)))
+	return &Client{conn, t}
+}
+
+// Try publishes an event and returns the relay's OK.
+func (c *Client) Try(event *nostr.Event) client.OK {
+	c.t.Helper()
+	ok, err := c.Publish(c.t.Context(), event)
+	must(c.t, err)
+	return ok
+}
+
+// Accepts publishes the events one by one, and requires each to be accepted as new.
+func (c *Client) Accepts(events ...*nostr.Event) {
+	c.t.Helper()
+	for _, event := range events {
+		if ok := c.Try(event); !ok.Accepted || ok.Reason != "" {
+			c.t.Fatalf("got %+v for %.600s", ok, event)
+		}
+	}
+}
+
+// Answers requires the event's OK to have a reason that starts with prefix, and
+// to be true just when that is "duplicate:".
+func (c *Client) Answers(event *nostr.Event, prefix string) {
+	c.t.Helper()
+	if ok := c.Try(event); !strings.HasPrefix(ok.Reason, prefix) || ok.Accepted != strings.HasPrefix(prefix, "duplicate:") {
+		c.t.Fatalf("got %+v, want %q, for %.600s", ok, prefix, event)
+	}
+}
+
+// Ask returns the answer to a REQ, and closes its subscription.
+func (c *Client) Ask(filters ...string) client.Result {
+	c.t.Helper()
+	result, err := c.Query(c.t.Context(), filters...)
+	must(c.t, err)
+	return result
+}
+
+// Stored returns the ids that a REQ gets, in order, and requires it to end in EOSE.
+func (c *Client) Stored(filters ...string) []string {
+	c.t.Helper()
+	result := c.Ask(filters...)
+	if result.Closed {
+		c.t.Fatalf("%v got CLOSED: %s", filters, result.Reason)
+	}
+	return result.IDs()
+}
+
+// Watch opens a subscription and returns the ids of its stored events.
+func (c *Client) Watch(subscription string, filters ...string) []string {
+	c.t.Helper()
+	result, err := c.Subscribe(c.t.Context(), subscription, filters...)
+	must(c.t, err)
+	if result.Closed {
+		c.t.Fatalf("%v got CLOSED: %s", filters, result.Reason)
+	}
+	return result.IDs()
+}
+
+// Say sends messages as they are, in one write.
+func (c *Client) Say(messages ...string) {
+	c.t.Helper()
+	var frames []byte
+	for _, message := range messages {
+		frames = client.AppendFrame(frames, []byte(message))
+	}
+	must(c.t, c.SendFrames(frames))
+}
+
+// Hear returns the next message.
+func (c *Client) Hear() client.Message {
+	c.t.Helper()
+	message, err := c.Next()
+	must(c.t, err)
+	return message
+}
+
+// Live returns the ids of the events that open subscriptions have been sent so far.
+// A query marks the end, so it needs no waiting: whatever had an OK before has been sent.
+func (c *Client) Live() []string {
+	c.t.Helper()
+	c.Say(`["REQ","end of live",{"kinds":[99999]}]`)
+	ids := []string{}
+	for message := c.Hear(); message.Subscription != "end of live"; message = c.Hear() {
+		if message.Type == "EVENT" {
+			ids = append(ids, string(client.EventID(message.Event)))
+		}
+	}
+	c.Say(`["CLOSE","end of live"]`)
+	return ids
+}
+
+// IDs returns the events' ids.
+func IDs(events ...*nostr.Event) []string {
+	ids := make([]string, len(events))
+	for i, event := range events {
+		ids[i] = event.ID
+	}
+	return ids
+}

@@ -1,0 +1,134 @@
+package node
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/nbd-wtf/go-nostr"
+
+	"gamerelay/cmd/gamerelay/settings"
+	"gamerelay/index"
+	"gamerelay/policies"
+	"gamerelay/relay"
+	"gamerelay/relay/limit"
+	"gamerelay/relay/store"
+	"gamerelay/relay/wire"
+)
+
+// storeRules is the part of the rule book that depends on other events. It
+// holds for every event, however it arrives.
+func (n *Node) storeRules() store.Rules {
+	return store.Rules{
+		IsPermanent: policies.IsPermanent,
+		IsGameLog:   policies.IsGameLog,
+		GameOf:      policies.GameOf,
+		RejectEvent: []wire.RejectEvent{
+			policies.OnlyTheGM(n.find),
+			policies.RulesMatchGame(n.find),
+		},
+		Reconsider:  policies.AwaitingStart,
+		Projections: index.Projections(),
+	}
+}
+
+func (n *Node) find(ctx context.Context, id string) (*nostr.Event, error) {
+	event, err := n.Store.Find(ctx, id)
+	if err != nil {
+		n.Log.Error("event look-up failed", "error", err)
+	}
+	return event, err
+}
+
+// TimelessRules is the part of the rule book that needs only the event, and
+// holds for one of any age.
+func (n *Node) TimelessRules() []wire.RejectEvent {
+	s := n.Settings()
+	return []wire.RejectEvent{
+		policies.NoAuthEvents,
+		policies.OnlyKinds(s.Kinds),
+		policies.ProofOfWork(s.MinPow, s.MinPowKind),
+		policies.Conforming,
+		policies.NoExpiringRecords,
+	}
+}
+
+func (n *Node) relaySettings() relay.Settings {
+	s := n.Settings()
+	window := policies.DefaultWindow
+	window.Past, window.Future = s.ClockPast, s.ClockFuture
+	return relay.Settings{
+		Limits:         limits(s),
+		Rates:          rates(s),
+		TrustedProxies: s.TrustedProxy,
+		Info:           n.info(),
+		RejectEvent:    append(n.TimelessRules(), policies.NoProtectedEvents, policies.ClockWindow(n.Clock.Now, window)),
+		Standing:       n.standing(),
+		Reword:         policies.Reword,
+		MayRead:        policies.MayRead,
+		Imminent:       func(*store.View, *wire.Filter) (time.Duration, error) { return 0, nil },
+	}
+}
+
+func (n *Node) standing() func(context.Context, *nostr.Event) relay.Standing {
+	s, inPlay := n.Settings(), policies.InPlay(n.find)
+	var exempt []string
+	for _, key := range s.GM {
+		exempt = append(exempt, key.String())
+	}
+	return func(ctx context.Context, event *nostr.Event) relay.Standing {
+		switch {
+		case s.NoRateLimits || slices.Contains(exempt, event.PubKey):
+			return relay.Exempt
+		case inPlay(ctx, event):
+			return relay.InPlay
+		}
+		return relay.Ordinary
+	}
+}
+
+func limits(s *settings.Settings) relay.Limits {
+	l := relay.Limits{
+		Limits:                wire.Limits{Tags: s.MaxTags, Filters: s.MaxFilters, FilterValues: s.MaxFilterValues},
+		MessageBytes:          int(s.MaxMessageSize),
+		Subscriptions:         s.MaxSubscriptions,
+		DefaultLimit:          s.DefaultLimit,
+		MaxLimit:              s.MaxLimit,
+		Connections:           s.MaxConnections,
+		BacklogBytes:          int(s.MaxBacklog),
+		ConnectionMemoryBytes: int(s.MaxConnectionMemory),
+	}
+	if !s.NoRateLimits {
+		l.ConnectionsPerAddress = s.ConnectionsPerAddress
+	}
+	return l
+}
+
+func rates(s *settings.Settings) limit.Rates {
+	if s.NoRateLimits {
+		return limit.Rates{}
+	}
+	return limit.Rates{
+		limit.Events:     s.EventRate,
+		limit.GameEvents: s.EventRate,
+		limit.Waste:      s.EventRate,
+		limit.Bytes:      int(s.ByteRate),
+		limit.Queries:    s.QueryRate,
+		limit.Requests:   s.RequestRate,
+	}
+}
+
+func (n *Node) info() relay.Info {
+	s := n.Settings()
+	return relay.Info{
+		Name: s.Name, Description: s.Description, Icon: s.Icon, Contact: s.Contact,
+		Software: "gamerelay", Version: n.Version, SupportedNIPs: []int{13},
+		Limitation: relay.Limitation{
+			MinPowDifficulty:     s.MinPow,
+			CreatedAtLowerLimit:  int64(s.ClockPast / time.Second),
+			CreatedAtUpperLimit:  int64(s.ClockFuture / time.Second),
+			CreatedAtWindowKinds: policies.ClockedKinds(),
+			RestrictedWrites:     !s.Kinds.IsAll(),
+		},
+	}
+}

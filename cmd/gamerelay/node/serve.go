@@ -1,0 +1,100 @@
+package node
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"gamerelay/cmd/gamerelay/settings"
+)
+
+// requestGrace is how long HTTP requests get to finish at shutdown.
+const requestGrace = 3 * time.Second
+
+// Listeners is a node's open ports.
+type Listeners struct {
+	Public  net.Listener
+	Metrics net.Listener // nil if turned off
+}
+
+// Listen opens the ports. It comes before Open, so that a busy port leaves no data folder behind.
+func Listen(s *settings.Settings) (l Listeners, err error) {
+	if l.Public, err = listen("--listen", s.Listen); err != nil || s.MetricsListen == "" {
+		return l, err
+	}
+	if l.Metrics, err = listen("--metrics-listen", s.MetricsListen); err != nil {
+		return l, errors.Join(err, l.Public.Close())
+	}
+	return l, nil
+}
+
+func listen(flag, address string) (net.Listener, error) {
+	listener, err := net.Listen("tcp", address)
+	if failed, ok := errors.AsType[*net.OpError](err); ok {
+		return nil, fmt.Errorf("cannot listen on %s (%w); choose another address with %s", address, failed.Err, flag)
+	}
+	return listener, err
+}
+
+// Serve runs the node until ctx ends or a listener fails. It then stops taking
+// work, answers every event it has read, and returns once nothing uses the store.
+func (n *Node) Serve(ctx context.Context, listeners Listeners) error {
+	storeCtx, stopStore := context.WithCancel(context.WithoutCancel(ctx))
+	var storing sync.WaitGroup
+	storing.Go(func() { n.Store.Run(storeCtx) })
+	defer storing.Wait()
+	defer stopStore()
+
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error {
+		n.Relay.Run(ctx)
+		return nil
+	})
+	group.Go(func() error { return n.serveHTTP(ctx, listeners.Public, n.publicRoutes()) })
+	if listeners.Metrics != nil {
+		group.Go(func() error { return n.serveHTTP(ctx, listeners.Metrics, n.privateRoutes()) })
+	}
+	return group.Wait()
+}
+
+// serveHTTP returns once ctx has ended and every handler has returned. Requests
+// see the end of ctx, which is what stops event streams.
+func (n *Node) serveHTTP(ctx context.Context, listener net.Listener, handler http.Handler) error {
+	var handling sync.RWMutex
+	server := &http.Server{
+		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if handling.TryRLock() {
+				defer handling.RUnlock()
+				handler.ServeHTTP(w, r)
+			} else {
+				http.Error(w, "the relay is shutting down", http.StatusServiceUnavailable)
+			}
+		}),
+		BaseContext:       func(net.Listener) context.Context { return ctx },
+		ReadHeaderTimeout: 10 * time.Second,
+		IdleTimeout:       2 * time.Minute,
+		MaxHeaderBytes:    32 << 10,
+		ErrorLog:          slog.NewLogLogger(n.Log.Handler(), slog.LevelWarn),
+	}
+	failed := make(chan error, 1)
+	go func() { failed <- server.Serve(listener) }()
+	var err error
+	select {
+	case err = <-failed:
+	case <-ctx.Done():
+	}
+	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), requestGrace)
+	defer cancel()
+	if server.Shutdown(grace) != nil {
+		err = errors.Join(err, server.Close())
+	}
+	handling.Lock() // for good: the store is about to close
+	return err
+}

@@ -1,0 +1,55 @@
+package settings
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/alecthomas/kong"
+)
+
+const envPrefix = "GAMERELAY"
+
+// Sources makes a kong parser read GAMERELAY_* variables and the --config file.
+// A flag overrides a variable, which overrides the file. Use it for one parse.
+func Sources() []kong.Option {
+	return []kong.Option{kong.DefaultEnvars(envPrefix), kong.Resolvers(new(fileResolver))}
+}
+
+// FromArgs returns the settings that serve would run with, given these flags.
+func FromArgs(args ...string) (*Settings, error) {
+	s := new(Settings)
+	parser, err := kong.New(s, Sources()...)
+	if err != nil {
+		return nil, err
+	}
+	_, err = parser.Parse(args)
+	return s, err
+}
+
+// Declared returns the declaration of every setting, in order.
+func Declared() []*kong.Flag {
+	return kong.Must(new(Settings), kong.DefaultEnvars(envPrefix), kong.NoDefaultHelp()).Model.Flags
+}
+
+// CheckEnvironment refuses a GAMERELAY_* variable that no command of the application reads.
+func CheckEnvironment(app *kong.Application) error {
+	var known []string
+	var collect func(*kong.Node)
+	collect = func(node *kong.Node) {
+		for _, flag := range node.Flags {
+			known = append(known, flag.Envs...)
+		}
+		for _, child := range node.Children {
+			collect(child)
+		}
+	}
+	collect(app.Node)
+	for _, variable := range os.Environ() {
+		if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, envPrefix+"_") && !slices.Contains(known, name) {
+			return fmt.Errorf("the variable %s is no setting; `gamerelay serve --help` lists them", name)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,169 @@
+package relay
+
+import (
+	"net/netip"
+	"runtime/debug"
+	"sync"
+	"time"
+
+	"gamerelay/relay/limit"
+	"gamerelay/relay/socket"
+	"gamerelay/relay/store"
+	"gamerelay/relay/wire"
+)
+
+// connection is one client. Its goroutine handles messages strictly in order;
+// only stored events are sent from another, which lives while there are any to send.
+//
+// It ends in this order: stop reading, wait for the answers to its events, close
+// its subscriptions, wait for the sender of stored events, close the socket.
+type connection struct {
+	relay   *Relay
+	socket  *socket.Conn
+	address netip.Addr
+
+	// These belong to the connection's goroutine.
+	settings      *Settings
+	intake        *intake // nil between reads
+	flusher       socket.Flusher
+	wasted        int // messages since the last read
+	exemptBytes   int // likewise
+	subscriptions map[string]*subscription
+	filterBytes   int
+	answerWrite   func(*store.Write) // made once, not for each event
+
+	senders sync.WaitGroup
+
+	mu        sync.Mutex
+	answered  sync.Cond
+	unwritten int        // writes that the store has not answered
+	reader    []wire.Key // who has authenticated; replaced, never changed
+	histories []*history // waiting to be sent, in the order asked
+	sending   bool
+}
+
+func newConnection(r *Relay, conn *socket.Conn, address netip.Addr) *connection {
+	c := &connection{relay: r, socket: conn, address: address}
+	c.answered.L = &c.mu
+	c.answerWrite = func(w *store.Write) {
+		accepted, reason := w.Verdict()
+		c.answer(verdict{w.Event.ID, w.Event.Kind, accepted, reason}, w.Received, &r.committed)
+		c.written()
+	}
+	return c
+}
+
+func (c *connection) serve() {
+	c.readAll()
+	c.awaitWrites(0)
+	for _, s := range c.subscriptions {
+		c.unsubscribe(s)
+	}
+	c.senders.Wait()
+}
+
+func (c *connection) readAll() {
+	defer c.survive()
+	for handle := c.handle; ; {
+		arrived, err := c.socket.Read(c.relay.settings.Load().Limits.MessageBytes, handle)
+		c.settings = c.relay.settings.Load()
+		c.admitIntake()
+		c.flush()
+		if err != nil {
+			return
+		}
+		c.spend(limit.Waste, c.wasted)
+		c.spend(limit.Bytes, arrived-c.exemptBytes)
+		c.wasted, c.exemptBytes = 0, max(c.exemptBytes-arrived, 0)
+	}
+}
+
+// survive turns a panic into the end of this connection alone. It must be deferred.
+func (c *connection) survive() {
+	if cause := recover(); cause != nil {
+		c.relay.Log.Error("panic on a connection", "cause", cause, "stack", string(debug.Stack()))
+		c.socket.End(socket.Crashed)
+	}
+}
+
+func (c *connection) handle(text []byte) {
+	c.settings = c.relay.settings.Load()
+	message := wire.DecodeMessage(text, c.settings.Limits.Limits)
+	if message.Label == wire.LabelEvent && (message.Event != nil || message.Claimed.ID != "") {
+		c.takeIn(message, len(text))
+		return
+	}
+	// Whatever follows an event must find it applied.
+	c.admitIntake()
+	c.awaitWrites(0)
+	switch {
+	case message.Refusal != "":
+		c.refuse(message, message.Refusal)
+	case message.Label == wire.LabelReq:
+		c.subscribe(message)
+	case message.Label == wire.LabelClose:
+		c.closeSubscription(message.Subscription)
+	}
+}
+
+// refuse answers a message other than an event, under its subscription id if it has one.
+func (c *connection) refuse(message wire.Message, reason string) {
+	c.wasted++
+	c.relay.Metrics.CountRefusal("message", reason)
+	if message.Label == wire.LabelReq && message.HasSubscription {
+		c.closeSubscription(message.Subscription)
+		c.socket.Send(wire.Closed(message.Subscription, reason), nil)
+		return
+	}
+	c.socket.Send(wire.Notice(reason), nil)
+}
+
+// flush writes what this goroutine has queued, for others and for its own client.
+func (c *connection) flush() {
+	c.flusher.Flush()
+	c.socket.Flush()
+}
+
+// spend charges the address, and stops reading while it is over budget. It
+// reports whether the address has been so for too long.
+func (c *connection) spend(budget limit.Budget, amount int) (refuse bool) {
+	// Shorter pauses cost more than they save; the debt stays, and adds up.
+	const shortest = 5 * time.Millisecond
+	charge := c.relay.addresses.Spend(c.address, budget, amount, &c.settings.Rates, c.relay.Clock.Now())
+	if charge.Wait >= shortest {
+		c.submit()
+		c.flush()
+		c.relay.Metrics.Throttled.Add(charge.Wait.Seconds())
+		select {
+		case <-c.relay.Clock.After(charge.Wait):
+		case <-c.socket.Ending():
+		}
+	}
+	return charge.Refuse
+}
+
+// awaitWrites waits until the store owes this connection at most so many answers.
+func (c *connection) awaitWrites(most int) {
+	if c.owed() <= most {
+		return
+	}
+	c.flush()
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for c.unwritten > most {
+		c.answered.Wait()
+	}
+}
+
+func (c *connection) owed() int {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.unwritten
+}
+
+func (c *connection) written() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.unwritten--
+	c.answered.Signal()
+}
