@@ -69,7 +69,7 @@ func (e *entry) leaveFacets(tx *store.Tx) error {
 		r.members--
 		r.save(tx, place.facet)
 	}
-	e.moves, e.terms, e.places = 0, nil, nil
+	e.size, e.moves, e.terms, e.places = 0, 0, nil, nil
 	return nil
 }
 

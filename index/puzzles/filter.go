@@ -122,8 +122,10 @@ func (s *selection) event(id wire.ID) (wire.Packed, error) {
 }
 
 func (s *selection) puzzle(standings []standing) (puzzle Puzzle, err error) {
-	puzzle.ID, puzzle.Validations = standings[0].position.id(), verdictsOf(standings)
-	puzzle.Composition, err = s.event(puzzle.ID)
+	puzzle = Puzzle{ID: standings[0].position.id(), Composition: standings[0].composition, Validations: verdictsOf(standings)}
+	if len(puzzle.Composition) == 0 {
+		puzzle.Composition, err = s.event(puzzle.ID)
+	}
 	return puzzle, err
 }
 

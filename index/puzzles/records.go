@@ -52,6 +52,7 @@ type entry struct {
 	judges    uint64 // validators with a verdict
 	standings uint64
 	// The rest is set at the first standing, and kept while the composition is eligible.
+	size   uint64 // of the composition
 	moves  int64
 	terms  []byte
 	places []facetPlace
@@ -62,7 +63,7 @@ func loadEntry(keys kv.Reader, s subject) (*entry, error) {
 	value, err := keys.Get(key(entryTable, s[:]))
 	if f := fields(value); value != nil {
 		e.eligible, e.judges, e.standings = f.number() == 1, f.number(), f.number()
-		e.moves, e.terms = int64(f.number()), f.bytes()
+		e.size, e.moves, e.terms = f.number(), int64(f.number()), f.bytes()
 		for len(f) > 0 {
 			e.places = append(e.places, facetPlace{facet: f.bytes(), serial: f.number()})
 		}
@@ -75,7 +76,7 @@ func (e *entry) save(tx *store.Tx) {
 		tx.Delete(key(entryTable, e.subject[:]))
 		return
 	}
-	value := appendBytes(appendNumbers(nil, flag(e.eligible), e.judges, e.standings, uint64(e.moves)), e.terms)
+	value := appendBytes(appendNumbers(nil, flag(e.eligible), e.judges, e.standings, e.size, uint64(e.moves)), e.terms)
 	for _, place := range e.places {
 		value = appendNumbers(appendBytes(value, place.facet), place.serial)
 	}
@@ -134,16 +135,24 @@ func (p profile) has(t term) bool {
 	return false
 }
 
-// standing says that a validator vouches for a composition. It holds a copy of
-// the verdict, which spares each item of a page two look-ups.
+// standing says that a validator vouches for a composition. It holds copies of
+// the events, so that an item of a page costs one look-up instead of five.
 type standing struct {
 	profile
-	verdict wire.Packed
+	verdict     wire.Packed
+	composition wire.Packed // empty if over maxCopiedSize
 }
 
-func decodeStanding(f fields) standing { return standing{profile: f.profile(), verdict: f.bytes()} }
+// maxCopiedSize keeps a small verdict from costing the disk a large composition again.
+const maxCopiedSize = 2048
 
-func (s standing) encode() []byte { return appendBytes(s.profile.encode(), s.verdict) }
+func decodeStanding(f fields) standing {
+	return standing{profile: f.profile(), verdict: f.bytes(), composition: f.bytes()}
+}
+
+func (s standing) encode() []byte {
+	return appendBytes(appendBytes(s.profile.encode(), s.verdict), s.composition)
+}
 
 // tally sums up a validator's work on eligible compositions.
 type tally struct {

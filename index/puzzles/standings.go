@@ -61,7 +61,12 @@ func (e *entry) beginStanding(tx *store.Tx, validator wire.Key, verdictID wire.I
 		return 0, err
 	}
 	id := e.subject.id()
-	s := standing{profile{newPosition(event.CreatedAt(), id), change, e.moves, slices.Clone(e.terms)}, event}
+	s := standing{profile: profile{newPosition(event.CreatedAt(), id), change, e.moves, slices.Clone(e.terms)}, verdict: event}
+	if e.size <= maxCopiedSize {
+		if s.composition, err = indexedEvent(&tx.View, id); err != nil {
+			return 0, err
+		}
+	}
 	for _, theme := range verdict.Themes() {
 		t := newTerm(byTheme, theme)
 		s.terms = append(s.terms, t[:]...)
@@ -120,7 +125,7 @@ func (e *entry) describe(tx *store.Tx) error {
 	if c.RulesID != "" {
 		terms = append(terms, newTerm(byRules, c.RulesID))
 	}
-	e.moves, e.terms = c.Moves, nil
+	e.size, e.moves = uint64(len(packed)), c.Moves
 	for _, t := range terms {
 		e.terms = append(e.terms, t[:]...)
 	}
