@@ -4,13 +4,13 @@
 package index
 
 import (
+	"slices"
+
 	"gamerelay/index/puzzles"
 	"gamerelay/relay/store"
 )
 
 // Projections returns a fresh instance of every view's projection, for one store.
 func Projections() []store.Projection {
-	return []store.Projection{
-		puzzles.NewProjection(),
-	}
+	return slices.Concat([]store.Projection{puzzles.NewProjection()}, gameProjections(), suiteProjections())
 }

@@ -146,3 +146,10 @@ func (s Step) commitPart(db *kv.DB, progressKey []byte) (done bool, err error) {
 	}
 	return false, db.Maintain()
 }
+
+// IsDataFolder reports whether a relay has ever opened dir. A folder that cannot
+// be examined counts as one, so that opening it gives the real error.
+func IsDataFolder(dir string) bool {
+	_, err := os.Stat(formatPath(dir))
+	return !errors.Is(err, fs.ErrNotExist)
+}

@@ -3,6 +3,7 @@ package relay
 import (
 	"net/netip"
 	"runtime/debug"
+	"strings"
 	"sync"
 	"time"
 
@@ -29,6 +30,7 @@ type connection struct {
 	wasted        int // messages since the last read
 	exemptBytes   int // likewise
 	subscriptions map[string]*subscription
+	syncs         syncs
 	filterBytes   int
 	answerWrite   func(*store.Write) // made once, not for each event
 
@@ -59,6 +61,7 @@ func (c *connection) serve() {
 	for _, s := range c.subscriptions {
 		c.unsubscribe(s)
 	}
+	c.closeSyncs()
 	c.senders.Wait()
 }
 
@@ -97,6 +100,8 @@ func (c *connection) handle(text []byte) {
 	c.admitIntake()
 	c.awaitWrites(0)
 	switch {
+	case strings.HasPrefix(string(message.Label), "NEG-"):
+		c.reconcile(message)
 	case message.Refusal != "":
 		c.refuse(message, message.Refusal)
 	case message.Label == wire.LabelReq:

@@ -28,6 +28,9 @@ func (r *Relay) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 		return
 	}
 	address := r.ClientAddress(request)
+	if r.refuseBlocked(w, address) {
+		return
+	}
 	if !r.addresses.Connect(address, settings.Limits.ConnectionsPerAddress, settings.Limits.Connections) {
 		const reason = "rate-limited: too many connections"
 		r.Metrics.CountRefusal("connection", reason)
@@ -70,10 +73,24 @@ func (r *Relay) ClientAddress(request *http.Request) netip.Addr {
 	return limit.ClientAddress(request, r.settings.Load().TrustedProxies)
 }
 
-// LimitRequests answers 429 in next's place to an address that is over its budget of HTTP requests.
+func (r *Relay) refuseBlocked(w http.ResponseWriter, address netip.Addr) bool {
+	blocked := r.settings.Load().IsBlocked(address)
+	if blocked {
+		const reason = "blocked: the operator has blocked your address"
+		r.Metrics.CountRefusal("address", reason)
+		http.Error(w, reason, http.StatusForbidden)
+	}
+	return blocked
+}
+
+// LimitRequests answers in next's place when the address is blocked, or over its budget of HTTP requests.
 func (r *Relay) LimitRequests(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
-		wait := r.addresses.TrySpend(r.ClientAddress(request), limit.Requests, &r.settings.Load().Rates, r.Clock.Now()).Wait
+		address := r.ClientAddress(request)
+		if r.refuseBlocked(w, address) {
+			return
+		}
+		wait := r.addresses.TrySpend(address, limit.Requests, &r.settings.Load().Rates, r.Clock.Now()).Wait
 		if wait == 0 {
 			next.ServeHTTP(w, request)
 			return

@@ -120,7 +120,7 @@ func (c *connection) isRepeat(event *wire.Event, snapshot *store.Snapshot, now t
 func (c *connection) judgeSigned(a *arrival, validSignature bool) (refusal string) {
 	if !validSignature {
 		c.wasted++
-		return c.settings.Reword(a.kind, "invalid: the signature does not match the event")
+		return c.settings.Reword(a.kind, wire.BadSignature)
 	}
 	switch c.settings.Standing(context.Background(), &a.event.Event) {
 	case Exempt:

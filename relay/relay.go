@@ -78,6 +78,11 @@ func New(options Options, settings Settings) *Relay {
 func (r *Relay) Configure(settings Settings) {
 	r.settings.Store(&settings)
 	r.pool.SetLimits(settings.Limits.BacklogBytes, settings.Limits.ConnectionMemoryBytes)
+	for _, c := range r.openConnections() {
+		if settings.IsBlocked(c.address) {
+			c.socket.Abandon(socket.Blocked)
+		}
+	}
 }
 
 // Run pings clients and keeps them within the memory limit until ctx ends. Then it

@@ -18,6 +18,8 @@ type Settings struct {
 	Rates          limit.Rates
 	TrustedProxies []netip.Prefix
 	Info           Info
+	// IsBlocked names the addresses that may not connect. Configure closes their connections.
+	IsBlocked func(netip.Addr) bool
 
 	// RejectEvent is khatru's hook; the first refusal wins. It runs on the
 	// connection's goroutine, for an event that is not held and whose id is right
@@ -58,6 +60,7 @@ type Limits struct {
 	Subscriptions int // of one connection
 	DefaultLimit  int // events for a filter that has no limit and names no ids, authors or indexed tag
 	MaxLimit      int
+	SyncEvents    int // in the set of one NIP-77 sync
 
 	Connections           int // zero for no limit, as in the next
 	ConnectionsPerAddress int

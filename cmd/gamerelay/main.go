@@ -17,7 +17,11 @@ import (
 
 // commands is the command line. Each command's Run may take a context.Context and a *console.
 type commands struct {
-	Serve   serveCommand   `cmd:"" help:"Run the relay."`
+	Serve serveCommand `cmd:"" help:"Run the relay."`
+	dataCommands
+	syncCommands
+	auditCommands
+	adminCommands
 	Version versionCommand `cmd:"" help:"Print the version."`
 }
 

@@ -6,6 +6,7 @@ package api
 import (
 	"log/slog"
 	"net/http"
+	"sync/atomic"
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -24,6 +25,8 @@ type Options struct {
 	Validators func() []wire.Key
 	Now        func() time.Time
 	Log        *slog.Logger
+	// ModuleHeld reports whether the relay hosts the file with this SHA-256.
+	ModuleHeld func(digest [32]byte) bool
 	// Version is the relay's, for the OpenAPI document.
 	Version string
 }
@@ -31,6 +34,9 @@ type Options struct {
 func (o *Options) fillDefaults() {
 	if o.Validators == nil {
 		o.Validators = func() []wire.Key { return nil }
+	}
+	if o.ModuleHeld == nil {
+		o.ModuleHeld = func([32]byte) bool { return false }
 	}
 	if o.Now == nil {
 		o.Now = time.Now
@@ -45,15 +51,25 @@ func (o *Options) fillDefaults() {
 
 type server struct {
 	Options
-	mux  *http.ServeMux
-	spec *huma.OpenAPI
+	mux     *http.ServeMux
+	spec    *huma.OpenAPI
+	commits commitSignal
+	streams atomic.Int32 // how many are open
 }
 
-// New returns the handler to mount at /api/. It starts no goroutine.
+// New returns the handler to mount at /api/. It starts no goroutine. Event
+// streams last until their request's context ends, which http.Server.Shutdown does
+// not bring about: cancel the server's BaseContext. Any wrapper of the
+// http.ResponseWriter must have an Unwrap method.
 func New(options Options) http.Handler {
 	options.fillDefaults()
 	s := &server{Options: options, mux: http.NewServeMux(), spec: newSpec(options.Version)}
+	s.Store.Listen(&s.commits)
 	s.routePuzzles()
+	s.routeGames()
+	s.routeAudit()
+	s.routeRuleSystems()
+	s.routeChallengePolicies()
 	s.routeSpec()
 	s.mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
 		s.fail(w, r, notFound("there is no such path; "+basePath+"/openapi.json lists them"))

@@ -37,7 +37,7 @@ func (v *View) newMerge(f *wire.Filter) (*merge, error) {
 	if m.plan, err = v.plan(f); m.plan.oldestFirst {
 		m.heap.order = oldestFirst
 	}
-	m.ids, m.breadth = f.IDs, len(m.plan.lists)
+	m.ids, m.breadth = f.IDs, max(len(m.plan.lists), 1)
 	return m, err
 }
 

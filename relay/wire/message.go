@@ -14,12 +14,17 @@ type Label string
 
 // The messages a client can send.
 const (
-	LabelEvent Label = "EVENT"
-	LabelReq   Label = "REQ"
-	LabelClose Label = "CLOSE"
+	LabelEvent    Label = "EVENT"
+	LabelReq      Label = "REQ"
+	LabelClose    Label = "CLOSE"
+	LabelAuth     Label = "AUTH"
+	LabelCount    Label = "COUNT"
+	LabelNegOpen  Label = "NEG-OPEN"
+	LabelNegMsg   Label = "NEG-MSG"
+	LabelNegClose Label = "NEG-CLOSE"
 )
 
-var labels = [...]Label{LabelEvent, LabelReq, LabelClose}
+var labels = [...]Label{LabelEvent, LabelReq, LabelClose, LabelAuth, LabelCount, LabelNegOpen, LabelNegMsg, LabelNegClose}
 
 // Limits bounds what one message may hold.
 type Limits struct {
@@ -37,6 +42,8 @@ type Message struct {
 	// HasSubscription tells an empty id from none.
 	HasSubscription bool
 	Filters         []Filter
+	// Negentropy is the NIP-77 payload, decoded from hex.
+	Negentropy []byte
 
 	// Refusal is a reason with its NIP-01 prefix.
 	Refusal string
@@ -69,7 +76,7 @@ func DecodeMessage(text []byte, limits Limits) Message {
 	if errors.Is(err, errUnsupported) {
 		m.Refusal = err.Error()
 	}
-	if m.Label == LabelEvent {
+	if m.Label == LabelEvent || m.Label == LabelAuth {
 		m.Claimed = readClaim(text)
 	}
 	return m
@@ -89,13 +96,17 @@ func (d *decoder) message(m *Message, limits Limits) (err error) {
 		}
 	}
 	switch m.Label {
-	case LabelEvent:
+	case LabelEvent, LabelAuth:
 		m.Event, err = d.event(limits.Tags)
-	case LabelClose:
+	case LabelClose, LabelNegClose:
 		err = d.subscription(m)
-	case LabelReq:
+	case LabelReq, LabelCount:
 		if err = d.subscription(m); err == nil {
 			m.Filters, err = d.filters(limits)
+		}
+	case LabelNegOpen, LabelNegMsg:
+		if err = d.subscription(m); err == nil {
+			err = d.negentropy(m, limits)
 		}
 	default:
 		err = fmt.Errorf("%w: this relay knows no message of type %.20q", errUnsupported, string(name))
@@ -132,6 +143,20 @@ func (d *decoder) filters(limits Limits) ([]Filter, error) {
 		return nil, errors.New("a request needs at least one filter")
 	}
 	return filters, nil
+}
+
+func (d *decoder) negentropy(m *Message, limits Limits) error {
+	if m.Label == LabelNegOpen {
+		filter, err := d.filter(limits.FilterValues)
+		if m.Filters = []Filter{filter}; err != nil {
+			return err
+		}
+	}
+	text, ok := d.text()
+	if m.Negentropy = make([]byte, len(text)/2); !ok || !decodeHex(m.Negentropy, text) {
+		return errors.New("a negentropy message must be a string of lowercase hex")
+	}
+	return nil
 }
 
 // readClaim goes through a malformed EVENT again, as far as it is JSON at all.

@@ -25,3 +25,6 @@ func FirstRefusal(ctx context.Context, hooks []RejectEvent, event *Event) string
 	}
 	return ""
 }
+
+// BadSignature is the refusal of a forged event.
+const BadSignature = "invalid: the signature does not match the event"

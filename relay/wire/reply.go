@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"encoding/hex"
 	"strconv"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -34,6 +35,24 @@ func Closed(subscription, reason string) []byte {
 
 // Notice encodes a message that belongs to no event or subscription.
 func Notice(text string) []byte { return append(reply("NOTICE", text), ']') }
+
+// Auth encodes a NIP-42 challenge.
+func Auth(challenge string) []byte { return append(reply("AUTH", challenge), ']') }
+
+// Count encodes the answer to a NIP-45 COUNT.
+func Count(subscription string, count int) []byte {
+	return append(strconv.AppendInt(append(reply("COUNT", subscription), `,{"count":`...), int64(count), 10), "}]"...)
+}
+
+// NegMsg encodes a NIP-77 message, which is the same in both directions.
+func NegMsg(subscription string, payload []byte) []byte {
+	return append(hex.AppendEncode(append(reply("NEG-MSG", subscription), `,"`...), payload), `"]`...)
+}
+
+// NegErr encodes the refusal or end of a NIP-77 sync.
+func NegErr(subscription, reason string) []byte {
+	return append(reply("NEG-ERR", subscription, reason), ']')
+}
 
 // EOSE encodes the end of stored events, with NIP-67's word on whether any were left out.
 func EOSE(subscription string, more bool) []byte {

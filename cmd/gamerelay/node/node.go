@@ -7,9 +7,11 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"net"
 	"sync"
 	"sync/atomic"
 
+	"gamerelay/cmd/gamerelay/control"
 	"gamerelay/cmd/gamerelay/settings"
 	"gamerelay/internal/clock"
 	"gamerelay/migrations"
@@ -39,6 +41,10 @@ type Node struct {
 
 	settings    atomic.Pointer[settings.Settings]
 	configuring sync.Mutex
+	listening   atomic.Pointer[net.TCPAddr] // nil unless serving
+	control     net.Listener
+	moderation  moderation
+	modules     modules
 }
 
 // Open opens the data folder and starts nothing. Close must follow. A folder that
@@ -53,12 +59,18 @@ func Open(ctx context.Context, s *settings.Settings, env Environment) (*Node, er
 	if err := n.assemble(); err != nil {
 		return nil, errors.Join(fmt.Errorf("cannot read the data folder %s: %w", s.Data, err), db.Close())
 	}
+	if n.control, err = control.Listen(s.Data); err != nil {
+		return nil, errors.Join(fmt.Errorf("cannot create a socket in the data folder %s: %w", s.Data, err), db.Close())
+	}
 	return n, nil
 }
 
 func (n *Node) assemble() (err error) {
 	n.Store, err = store.New(n.DB, store.Options{Rules: n.storeRules(), Now: n.Clock.Now, Log: n.Log, OnCommit: n.Metrics.ObserveCommit})
 	if err != nil {
+		return err
+	}
+	if err := errors.Join(n.openModeration(), n.openModules()); err != nil {
 		return err
 	}
 	n.Relay = relay.New(relay.Options{Store: n.Store, Verifier: n.Verifier, Metrics: n.Metrics, Clock: n.Clock, Log: n.Log}, n.relaySettings())
@@ -69,5 +81,15 @@ func (n *Node) assemble() (err error) {
 // Settings returns the settings in force, which must not be changed.
 func (n *Node) Settings() *settings.Settings { return n.settings.Load() }
 
+// reconfigure puts the current settings and the operator's decisions into force.
+func (n *Node) reconfigure() {
+	n.configuring.Lock()
+	defer n.configuring.Unlock()
+	n.Relay.Configure(n.relaySettings())
+}
+
 // Close closes the data folder. Serve must have returned.
-func (n *Node) Close() error { return n.DB.Close() }
+func (n *Node) Close() error {
+	_ = n.control.Close() // closed already if Serve has run
+	return errors.Join(control.Remove(n.Settings().Data), n.DB.Close())
+}

@@ -24,6 +24,7 @@ func (n *Node) storeRules() store.Rules {
 		IsGameLog:   policies.IsGameLog,
 		GameOf:      policies.GameOf,
 		RejectEvent: []wire.RejectEvent{
+			n.rejectBannedInWriter,
 			policies.OnlyTheGM(n.find),
 			policies.RulesMatchGame(n.find),
 		},
@@ -46,7 +47,7 @@ func (n *Node) TimelessRules() []wire.RejectEvent {
 	s := n.Settings()
 	return []wire.RejectEvent{
 		policies.NoAuthEvents,
-		policies.OnlyKinds(s.Kinds),
+		n.admission(),
 		policies.ProofOfWork(s.MinPow, s.MinPowKind),
 		policies.Conforming,
 		policies.NoExpiringRecords,
@@ -61,12 +62,13 @@ func (n *Node) relaySettings() relay.Settings {
 		Limits:         limits(s),
 		Rates:          rates(s),
 		TrustedProxies: s.TrustedProxy,
-		Info:           n.info(),
+		Info:           n.moderatedInfo(n.info()),
+		IsBlocked:      n.isBlocked,
 		RejectEvent:    append(n.TimelessRules(), policies.NoProtectedEvents, policies.ClockWindow(n.Clock.Now, window)),
 		Standing:       n.standing(),
 		Reword:         policies.Reword,
 		MayRead:        policies.MayRead,
-		Imminent:       func(*store.View, *wire.Filter) (time.Duration, error) { return 0, nil },
+		Imminent:       n.imminent,
 	}
 }
 
@@ -94,6 +96,7 @@ func limits(s *settings.Settings) relay.Limits {
 		Subscriptions:         s.MaxSubscriptions,
 		DefaultLimit:          s.DefaultLimit,
 		MaxLimit:              s.MaxLimit,
+		SyncEvents:            s.MaxSyncEvents,
 		Connections:           s.MaxConnections,
 		BacklogBytes:          int(s.MaxBacklog),
 		ConnectionMemoryBytes: int(s.MaxConnectionMemory),

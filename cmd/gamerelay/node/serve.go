@@ -18,7 +18,7 @@ import (
 // requestGrace is how long HTTP requests get to finish at shutdown.
 const requestGrace = 3 * time.Second
 
-// Listeners is a node's open ports.
+// Listeners is a node's open ports. With none, the node serves only the commands on its data folder.
 type Listeners struct {
 	Public  net.Listener
 	Metrics net.Listener // nil if turned off
@@ -53,11 +53,16 @@ func (n *Node) Serve(ctx context.Context, listeners Listeners) error {
 	defer stopStore()
 
 	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error { return n.serveHTTP(ctx, n.control, n.controlRoutes()) })
 	group.Go(func() error {
 		n.Relay.Run(ctx)
 		return nil
 	})
-	group.Go(func() error { return n.serveHTTP(ctx, listeners.Public, n.publicRoutes()) })
+	if listeners.Public != nil {
+		address, _ := listeners.Public.Addr().(*net.TCPAddr)
+		n.listening.Store(address)
+		group.Go(func() error { return n.serveHTTP(ctx, listeners.Public, n.publicRoutes()) })
+	}
 	if listeners.Metrics != nil {
 		group.Go(func() error { return n.serveHTTP(ctx, listeners.Metrics, n.privateRoutes()) })
 	}

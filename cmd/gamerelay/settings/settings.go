@@ -32,6 +32,7 @@ type Storage struct {
 type Server struct {
 	Listen        string     `default:"127.0.0.1:7447" restart:"" help:"Address for the WebSocket and HTTP."`
 	MetricsListen string     `default:"127.0.0.1:7448" restart:"" help:"Address for /metrics and pprof, which should stay private. Empty turns them off."`
+	PublicURL     URL        `name:"public-url" placeholder:"URL" help:"The relay's address as clients know it, such as wss://relay.example. Signed requests must name it. Default: the listening address."`
 	TrustedProxy  Networks   `default:"127.0.0.0/8,::1" help:"Proxies whose X-Forwarded-For is believed, as addresses or networks."`
 	LogLevel      slog.Level `default:"info" help:"Least severe log line to write: debug, info, warn or error."`
 	LogFormat     string     `default:"text" enum:"text,json" restart:"" help:"Format of log lines: text or json."`
@@ -54,6 +55,9 @@ type Policy struct {
 	ClockFuture time.Duration    `default:"5s" help:"How far ahead such an event may be dated."`
 	Validator   Keys             `placeholder:"KEY" help:"Puzzle validators to trust when a request names none."`
 	GM          Keys             `name:"gm" placeholder:"KEY" help:"GMs whose events are exempt from rate limits."`
+	Admin       Keys             `placeholder:"KEY" help:"Keys that may manage the relay over NIP-86. The first is its NIP-11 pubkey."`
+	MembersOnly bool             `help:"Admit events only from allowed keys, admins, listed GMs and those GMs' players."`
+	Publisher   Keys             `placeholder:"KEY" help:"Keys that may upload the modules and specifications of rule systems."`
 }
 
 // Limits bounds what one client, and all together, can ask.
@@ -65,6 +69,9 @@ type Limits struct {
 	MaxFilterValues     int  `default:"10000" help:"Most values in all the lists of a filter."`
 	DefaultLimit        int  `default:"5000" help:"Events sent for a filter that has no limit and names no ids, authors or indexed tag."`
 	MaxLimit            int  `default:"100000" help:"Highest limit that is honoured."`
+	MaxSyncEvents       int  `default:"1000000" help:"Most events that the filter of one NIP-77 sync may match."`
+	ModuleQuota         Size `default:"1GiB" help:"Disk for all uploaded modules together."`
+	DiskReserve         Size `default:"1GiB" help:"Below this much free disk, only events of running games are stored."`
 	MaxConnections      int  `default:"20000" help:"Most open connections."`
 	MaxBacklog          Size `default:"16MiB" help:"Live events that may wait for one reader before it is closed. Its filters may take as much again."`
 	MaxConnectionMemory Size `default:"192MiB" help:"Backlogs, filters and unfinished messages of all connections. Past it, the largest holders are closed."`
@@ -95,6 +102,7 @@ func (s *Settings) Validate() error {
 		within("max-filter-values", s.MaxFilterValues, 1, anyCount),
 		within("max-limit", s.MaxLimit, 1, anyCount),
 		within("default-limit", s.DefaultLimit, 1, max(s.MaxLimit, 1)),
+		within("max-sync-events", s.MaxSyncEvents, 1, anyCount),
 		within("max-connections", s.MaxConnections, 1, anyCount),
 		within("max-backlog", s.MaxBacklog, max(s.MaxMessageSize, 256*kib), maxSize),
 		within("max-connection-memory", s.MaxConnectionMemory, s.MaxBacklog, maxSize),

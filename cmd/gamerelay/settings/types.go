@@ -11,6 +11,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"gamerelay/index/pubkey"
+	"gamerelay/relay/relayurl"
 	"gamerelay/relay/wire"
 )
 
@@ -83,6 +84,19 @@ func (b *BitsByKind) Decode(ctx *kong.DecodeContext) error {
 		(*b)[int(kind)] = int(bits)
 	}
 	return err
+}
+
+// URL is a relay's address in its ws:// or wss:// form, or empty. It may be given as http(s) too.
+type URL string
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (u *URL) UnmarshalText(text []byte) error {
+	normal, ok := relayurl.Normalize(string(text))
+	if !ok && len(text) > 0 {
+		return fmt.Errorf("%q is not a relay's URL, such as wss://relay.example", text)
+	}
+	*u = URL(normal)
+	return nil
 }
 
 // Size is a number of bytes, given bare or with a unit, as in 512KiB or 2 GB.

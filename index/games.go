@@ -1,0 +1,5 @@
+package index
+
+import "gamerelay/relay/store"
+
+func gameProjections() []store.Projection { return nil }

@@ -1,0 +1,5 @@
+package index
+
+import "gamerelay/relay/store"
+
+func suiteProjections() []store.Projection { return nil }
