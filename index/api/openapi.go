@@ -8,6 +8,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"gamerelay/protocol/sashite"
 	"gamerelay/relay/wire"
 )
 
@@ -42,6 +43,7 @@ func newSpec(version string) *huma.OpenAPI {
 	schemas.RegisterTypeAlias(reflect.TypeFor[wire.Packed](), reflect.TypeFor[event]())
 	schemas.RegisterTypeAlias(reflect.TypeFor[wire.ID](), reflect.TypeFor[hex32]())
 	schemas.RegisterTypeAlias(reflect.TypeFor[wire.Key](), reflect.TypeFor[hex32]())
+	schemas.RegisterTypeAlias(reflect.TypeFor[sashite.Move](), reflect.TypeFor[[3]*string]())
 	return spec
 }
 

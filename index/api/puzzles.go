@@ -1,6 +1,7 @@
 package api
 
 import (
+	"errors"
 	"math"
 
 	"gamerelay/index/paging"
@@ -13,6 +14,9 @@ import (
 func (s *server) routePuzzles() {
 	route(s, operation{"list-puzzles", "/puzzles", "Validated puzzles, newest verdict first"}, s.listPuzzles)
 	route(s, operation{"list-puzzle-facets", "/puzzles/facets", "How many validated puzzles carry each label"}, s.listFacets)
+	route(s, operation{"get-puzzle", "/puzzles/{id}", "One composition, with its verdicts, solution and other proofs"}, s.getPuzzle)
+	route(s, operation{"list-validators", "/validators", "Who has judged how much, and whom the operator trusts"}, s.listValidators)
+	s.routePuzzleChanges()
 }
 
 func (s *server) listPuzzles() endpoint[paging.Page[puzzles.Puzzle]] {
@@ -21,7 +25,8 @@ func (s *server) listPuzzles() endpoint[paging.Page[puzzles.Puzzle]] {
 	return endpoint[paging.Page[puzzles.Puzzle]]{
 		params: append(filterParams(&filter), pageParams(&request)...),
 		answer: func(view *store.View) (page paging.Page[puzzles.Puzzle], err error) {
-			if err := s.completeFilter(&filter); err != nil {
+			filter, err := s.completeFilter(filter)
+			if err != nil {
 				return page, err
 			}
 			return puzzles.List(view, filter, request)
@@ -35,10 +40,42 @@ func (s *server) listFacets() endpoint[paging.Page[puzzles.Facet]] {
 	return endpoint[paging.Page[puzzles.Facet]]{
 		params: append([]param{validatorParam(&filter), namespaceParam(&filter)}, pageParams(&request)...),
 		answer: func(view *store.View) (page paging.Page[puzzles.Facet], err error) {
-			if err := s.completeFilter(&filter); err != nil {
+			filter, err := s.completeFilter(filter)
+			if err != nil {
 				return page, err
 			}
 			return puzzles.Facets(view, filter.Validators, filter.Namespace, request)
+		},
+	}
+}
+
+func (s *server) getPuzzle() endpoint[puzzles.Detail] {
+	var id wire.ID
+	var filter puzzles.Filter
+	var request paging.Request
+	named := fromPath(idParam("id", "The composition's id.", func(given wire.ID) { id = given }))
+	return endpoint[puzzles.Detail]{
+		params: append([]param{named, validatorParam(&filter)}, pageParams(&request)...),
+		answer: func(view *store.View) (puzzles.Detail, error) {
+			filter, err := s.completeFilter(filter)
+			if err != nil {
+				return puzzles.Detail{}, err
+			}
+			detail, err := puzzles.Find(view, id, filter.Validators, request)
+			if errors.Is(err, puzzles.ErrNotFound) {
+				err = notFound(err.Error())
+			}
+			return detail, err
+		},
+	}
+}
+
+func (s *server) listValidators() endpoint[paging.Page[puzzles.Validator]] {
+	var request paging.Request
+	return endpoint[paging.Page[puzzles.Validator]]{
+		params: pageParams(&request),
+		answer: func(view *store.View) (paging.Page[puzzles.Validator], error) {
+			return puzzles.Validators(view, s.Validators(), request)
 		},
 	}
 }
@@ -75,16 +112,16 @@ func filterParams(f *puzzles.Filter) []param {
 }
 
 // completeFilter checks what no single parameter shows, and falls back on the operator's validators.
-func (s *server) completeFilter(f *puzzles.Filter) error {
+func (s *server) completeFilter(f puzzles.Filter) (puzzles.Filter, error) {
 	if f.MovesMax != 0 && f.MovesMin > f.MovesMax {
-		return badParam("moves_min", "must not be above moves_max")
+		return f, badParam("moves_min", "must not be above moves_max")
 	}
 	if len(f.Validators) == 0 {
 		f.Validators = s.Validators()
 	}
 	if len(f.Validators) == 0 {
-		return badParam("validator", "is required, because this relay's operator trusts no validator and anyone can "+
+		return f, badParam("validator", "is required, because this relay's operator trusts no validator and anyone can "+
 			"validate their own puzzles: name the keys that you trust ("+basePath+"/validators lists who has judged)")
 	}
-	return nil
+	return f, nil
 }

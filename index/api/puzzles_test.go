@@ -2,6 +2,7 @@ package api_test
 
 import (
 	"bytes"
+	"encoding/json"
 	"net/http"
 	"slices"
 	"strings"
@@ -141,5 +142,66 @@ func TestETagFollowsTheAnswer(t *testing.T) {
 	s.publishPuzzle(traffic.CompositionOptions{})
 	if r := s.do(http.MethodGet, path, "If-None-Match", etag); r.status != http.StatusOK {
 		t.Errorf("after a new puzzle: %d", r.status)
+	}
+}
+
+type puzzleDetail struct {
+	puzzle
+	Validated bool
+	Line      json.RawMessage
+	Verdicts  []*nostr.Event
+	Proofs    []puzzle
+}
+
+func TestOnePuzzle(t *testing.T) {
+	s := newSite(t, validator)
+	exercise := traffic.CompositionOptions{Position: "the same", Work: traffic.NoWork}
+	composition, verdict := s.publishPuzzle(exercise)
+	dual, _ := s.publishPuzzle(exercise)
+	s.publishPuzzle(traffic.CompositionOptions{Position: "the same", Moves: 3})
+	unjudged, decline := s.Composition(exercise), s.Verdict(composition, traffic.VerdictOptions{Verdict: "unsupported"})
+	s.store.Add(unjudged, decline)
+
+	d := get[puzzleDetail](s, "/puzzles/"+composition.ID)
+	if !d.Validated || len(d.Validations) != 1 || len(d.Verdicts) != 2 || len(d.Proofs) != 1 || bytes.Count(d.Line, []byte("null")) != 3 {
+		t.Fatalf("got %+v", d)
+	}
+	wantSigned(t, d.Composition, composition)
+	wantSigned(t, d.Verdicts[0], verdict)
+	wantSigned(t, d.Verdicts[1], decline)
+	wantSigned(t, d.Proofs[0].Composition, dual)
+	if d := get[puzzleDetail](s, "/puzzles/"+unjudged.ID); d.Validated || len(d.Proofs) != 2 {
+		t.Errorf("unjudged: %+v", d)
+	}
+	s.wantProblem("/puzzles/"+verdict.ID, http.StatusNotFound, "no composition")
+	s.wantProblem("/puzzles/"+s.ID(), http.StatusNotFound, "no composition")
+	s.wantProblem("/puzzles/abc", http.StatusBadRequest, `"id"`)
+}
+
+func TestBrokenCertificateGivesNoLine(t *testing.T) {
+	s := newSite(t, validator)
+	for _, certificate := range []string{"[]", "[", strings.Repeat("[", 100_000) + strings.Repeat("]", 100_000)} {
+		template := s.Composition(traffic.CompositionOptions{Work: traffic.NoWork})
+		template.Content = `{"position":"p","certificate":` + certificate + "}"
+		composition := s.Key().Sign(*template)
+		s.store.Add(composition, s.Verdict(composition, traffic.VerdictOptions{Validator: validator}))
+		if d := get[puzzleDetail](s, "/puzzles/"+composition.ID); !d.Validated || string(d.Line) != "null" {
+			t.Errorf("%.9s: validated %v, line %s", certificate, d.Validated, d.Line)
+		}
+	}
+}
+
+func TestValidators(t *testing.T) {
+	idle := traffic.NamedKey("idle")
+	s := newSite(t, idle)
+	s.publishPuzzle(traffic.CompositionOptions{})
+	type item struct {
+		Validator         string
+		Trusted           bool
+		Judged, Validated int
+	}
+	want := []item{{idle.Public, true, 0, 0}, {validator.Public, false, 1, 1}}
+	if page := get[list[item]](s, "/validators"); !slices.Equal(page.Items, want) {
+		t.Fatalf("got %+v", page)
 	}
 }

@@ -1,11 +1,13 @@
 package api
 
 import (
+	"errors"
 	"fmt"
 	"net/http"
 	"reflect"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/cespare/xxhash/v2"
 
@@ -77,11 +79,18 @@ func (s *server) send(w http.ResponseWriter, r *http.Request, contentType string
 	s.write(w, http.StatusOK, contentType, body)
 }
 
+// writeTimeout is how long a client may take over one answer, or one event of a stream.
+const writeTimeout = time.Minute
+
 func (s *server) write(w http.ResponseWriter, status int, contentType string, body []byte) {
 	w.Header().Set("Content-Type", contentType)
 	w.Header().Set("Content-Length", strconv.Itoa(len(body)))
-	w.WriteHeader(status)
-	if _, err := w.Write(body); err != nil {
+	err := http.NewResponseController(w).SetWriteDeadline(time.Now().Add(writeTimeout))
+	if err == nil || errors.Is(err, http.ErrNotSupported) {
+		w.WriteHeader(status)
+		_, err = w.Write(body)
+	}
+	if err != nil {
 		s.Log.Debug("API client left before its answer", "error", err)
 	}
 }

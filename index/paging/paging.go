@@ -4,6 +4,7 @@ package paging
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"encoding/base64"
 	"errors"
@@ -27,7 +28,12 @@ var (
 type Request struct {
 	Limit  int
 	Cursor Cursor
+	// MaxBytes lowers the budget for what the page holds. It is optional.
+	MaxBytes int
 }
+
+// Budget returns the request's budget, unspent.
+func (r Request) Budget() Budget { return Budget{maxBytes: r.MaxBytes} }
 
 // Size is the most items that the page may hold.
 func (r Request) Size() int {
@@ -83,7 +89,7 @@ const (
 
 // Budget counts the work of one request. The zero value is unspent. A query
 // checks it between items, and ends its page with a cursor once it is spent.
-type Budget struct{ reads, bytes int }
+type Budget struct{ reads, bytes, maxBytes int }
 
 // Read charges one key, looked up or scanned, whose value has this many bytes.
 func (b *Budget) Read(size int) {
@@ -92,4 +98,4 @@ func (b *Budget) Read(size int) {
 }
 
 // Spent reports whether the request should stop.
-func (b *Budget) Spent() bool { return b.reads >= maxReads || b.bytes >= maxBytes }
+func (b *Budget) Spent() bool { return b.reads >= maxReads || b.bytes >= cmp.Or(b.maxBytes, maxBytes) }

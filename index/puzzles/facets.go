@@ -38,6 +38,7 @@ func Facets(view *store.View, validators []wire.Key, namespace string, request p
 	if err != nil {
 		return page, err
 	}
+	s.budget = request.Budget()
 	for len(blocks) > 0 {
 		facet, size := blocks[0].facet(), 1
 		if len(page.Items) == request.Size() || s.budget.Spent() {

@@ -36,6 +36,7 @@ func (s *selection) list(request paging.Request) (page paging.Page[Puzzle], err 
 	if err != nil {
 		return page, err
 	}
+	w.budget = request.Budget()
 	page.Items, err = w.collect(request.Size())
 	if w.after != endOfList {
 		page.Next = scope.Seal(append(w.began.encode(), w.after[:]...))
@@ -80,7 +81,6 @@ func (w *walk) loadRetired() error {
 	if w.budget.Spent() {
 		return paging.ErrVoided // the list is no longer the one that the walk began
 	}
-	w.budget = paging.Budget{}
 	return nil
 }
 

@@ -146,6 +146,7 @@ func (c *chaos) compareWithModel() (listed int) {
 		}
 		listed += len(want)
 	}
+	c.compareValidators(m)
 	return listed
 }
 

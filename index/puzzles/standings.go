@@ -125,6 +125,9 @@ func (e *entry) describe(tx *store.Tx) error {
 	if c.RulesID != "" {
 		terms = append(terms, newTerm(byRules, c.RulesID))
 	}
+	if envelope, err := sashite.ParseEnvelope(event.Content); err == nil {
+		terms = append(terms, exerciseTerm(c, envelope))
+	}
 	e.size, e.moves = uint64(len(packed)), c.Moves
 	for _, t := range terms {
 		e.terms = append(e.terms, t[:]...)
