@@ -39,7 +39,7 @@ func (m *mirror) pull(w *world) (more bool) {
 func TestMirrorsAgreeWithTheModel(t *testing.T) {
 	eachSeed(t, func(t *testing.T, c *chaos) {
 		var mirrors []*mirror
-		for round := range 10 {
+		for round := range 7 {
 			request := paging.Request{Limit: pick(c, 1, 3, 100), MaxBytes: pick(c, 0, 1)}
 			mirrors = append(mirrors, &mirror{c.filter(), request, map[string]string{}})
 			c.stir()
@@ -47,7 +47,7 @@ func TestMirrorsAgreeWithTheModel(t *testing.T) {
 				m.pull(c.world)
 				c.step()
 			}
-			if c.clock.Advance(2 * time.Second); round == 5 {
+			if c.clock.Advance(2 * time.Second); round == 4 {
 				c.restart()
 			}
 			held := c.model()

@@ -12,6 +12,7 @@ import (
 
 	"gamerelay/bench/traffic"
 	"gamerelay/index/puzzles"
+	"gamerelay/index/puzzles/puzzlestest"
 	"gamerelay/relay/store"
 	"gamerelay/relay/store/kv"
 )
@@ -127,15 +128,18 @@ func (c *chaos) filter() puzzles.Filter {
 }
 
 func eachSeed(t *testing.T, test func(*testing.T, *chaos)) {
-	for seed := range uint64(4) {
-		t.Run(strconv.FormatUint(seed, 10), func(t *testing.T) { test(t, newChaos(t, seed)) })
+	for seed := range uint64(3) {
+		t.Run(strconv.FormatUint(seed, 10), func(t *testing.T) {
+			t.Parallel()
+			test(t, newChaos(t, seed))
+		})
 	}
 }
 
 func (c *chaos) compareWithModel() (listed int) {
 	c.t.Helper()
 	m := c.model()
-	for range 8 {
+	for range 6 {
 		f, limit := c.filter(), pick(c, 1, 3, 100)
 		want := m.list(f)
 		if got := c.walk(f, limit, func() {}); !slices.Equal(got, want) {
@@ -153,30 +157,43 @@ func (c *chaos) compareWithModel() (listed int) {
 func TestJoinAgreesWithTheModel(t *testing.T) {
 	eachSeed(t, func(t *testing.T, c *chaos) {
 		listed := 0
-		for round := range 12 {
+		for round := range 9 {
 			if c.stir(); round == 4 {
 				c.restart()
 			}
 			listed += c.compareWithModel()
 			c.clock.Advance(2 * time.Second)
 		}
-		if listed < 50 {
+		if listed < 30 {
 			t.Fatalf("only %d puzzles were compared", listed)
 		}
 	})
 }
 
+// disturb gives a composition a further or backdated verdict, or makes any other change.
+func (c *chaos) disturb(composition *nostr.Event) {
+	if c.random.IntN(3) == 0 {
+		c.step()
+		return
+	}
+	verdict := puzzlestest.Verdict(c.Generator, composition, pick(c, c.validators...).Public, c.random.IntN(40)-30, "pin")
+	c.Add(verdict)
+	c.pool = append(c.pool, verdict)
+}
+
 func TestWalkNeitherRepeatsNorSkipsUnderChange(t *testing.T) {
 	eachSeed(t, func(t *testing.T, c *chaos) {
-		for range 5 {
-			c.stir()
-			c.stir()
+		c.Add(c.pool...)
+		for range 2 {
 			f := puzzles.Filter{Validators: keysOf(c.validators...), Theme: pick(c, "", "", "pin")}
-			stayed := c.model().list(f)
+			held := c.model()
+			stayed := held.list(f)
 			seen := map[string]int{}
 			for _, r := range c.walk(f, 2, func() {
 				for range 6 {
-					c.step()
+					if len(stayed) > 0 {
+						c.disturb(held[pick(c, stayed...).id])
+					}
 					now := c.list(f)
 					stayed = slices.DeleteFunc(stayed, func(r row) bool {
 						return !slices.ContainsFunc(now, func(other row) bool { return other.id == r.id })

@@ -171,7 +171,7 @@ func (m model) eligible() map[*nostr.Event]sashite.Composition {
 func (m model) counting(composition *nostr.Event, validator wire.Key) (earliest *nostr.Event) {
 	author := validator.String()
 	for _, event := range m {
-		if event.PubKey != author {
+		if event.PubKey != author || len(event.Tags) == 0 || event.Tags[0][1] != composition.ID {
 			continue
 		}
 		v, err := sashite.ParseValidation(event)
