@@ -2,17 +2,30 @@ package policies
 
 import (
 	"context"
+	"encoding/json"
 
 	"github.com/nbd-wtf/go-nostr"
 
 	"gamerelay/protocol/tag"
 )
 
-// NoProtectedEvents refuses events with the NIP-70 tag ["-"], as a relay must unless the author has
-// authenticated. The prefix is not "auth-required:", which would invite a retry that cannot succeed.
+// NoProtectedEvents refuses events with the NIP-70 tag ["-"]. It is for where no author can
+// authenticate, such as a sync, so its prefix does not invite a retry.
 func NoProtectedEvents(_ context.Context, event *nostr.Event) (reject bool, msg string) {
 	if tag.Has(event.Tags, "-") {
-		return true, `blocked: this relay does not take protected events (NIP-70): remove the "-" tag`
+		return true, `blocked: an event with the "-" tag (NIP-70) is taken only from its authenticated author`
+	}
+	return false, ""
+}
+
+// NoProtectedReposts refuses a repost that embeds a protected event.
+func NoProtectedReposts(_ context.Context, event *nostr.Event) (reject bool, msg string) {
+	if event.Kind != nostr.KindRepost && event.Kind != nostr.KindGenericRepost {
+		return false, ""
+	}
+	var embedded struct{ Tags nostr.Tags }
+	if json.Unmarshal([]byte(event.Content), &embedded) == nil && tag.Has(embedded.Tags, "-") {
+		return true, "blocked: a repost must not embed a protected event (NIP-70)"
 	}
 	return false, ""
 }

@@ -21,6 +21,7 @@ const maxKind = math.MaxUint16
 const defaultKinds = "2600-2601,21600-21602,32600-32602," + // NIP-GM
 	"3410-3441,30420,30422," + // Sashité
 	"30,64," + // chess
+	"1059,21059,24133," + // gift wraps and remote signing
 	"0,3,5,7,1111,1984,1985,10000,10002,10063" // profiles, lists, deletions, chat and the like
 
 // KindSet is an immutable set of event kinds. The zero value is empty.

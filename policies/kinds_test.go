@@ -22,7 +22,7 @@ func mustParseKinds(tb testing.TB, list string) policies.KindSet {
 func TestDefaultKinds(t *testing.T) {
 	listed := []int{
 		2600, 2601, 21600, 21601, 21602, 32600, 32601, 32602, 30420, 30422,
-		30, 64, 0, 3, 5, 7, 1111, 1984, 1985, 10000, 10002, 10063,
+		30, 64, 0, 3, 5, 7, 1111, 1059, 21059, 24133, 1984, 1985, 10000, 10002, 10063,
 	}
 	set := mustParseKinds(t, "default")
 	for kind := -1; kind <= 65536; kind++ {

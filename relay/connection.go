@@ -31,6 +31,7 @@ type connection struct {
 	exemptBytes   int // likewise
 	subscriptions map[string]*subscription
 	syncs         syncs
+	challenge     string
 	filterBytes   int
 	answerWrite   func(*store.Write) // made once, not for each event
 
@@ -56,6 +57,8 @@ func newConnection(r *Relay, conn *socket.Conn, address netip.Addr) *connection 
 }
 
 func (c *connection) serve() {
+	c.sendChallenge()
+	c.flush()
 	c.readAll()
 	c.awaitWrites(0)
 	for _, s := range c.subscriptions {
@@ -92,7 +95,7 @@ func (c *connection) survive() {
 func (c *connection) handle(text []byte) {
 	c.settings = c.relay.settings.Load()
 	message := wire.DecodeMessage(text, c.settings.Limits.Limits)
-	if message.Label == wire.LabelEvent && (message.Event != nil || message.Claimed.ID != "") {
+	if message.Label == wire.LabelEvent && message.NamesEvent() {
 		c.takeIn(message, len(text))
 		return
 	}
@@ -102,12 +105,17 @@ func (c *connection) handle(text []byte) {
 	switch {
 	case strings.HasPrefix(string(message.Label), "NEG-"):
 		c.reconcile(message)
+	case message.Label == wire.LabelAuth && message.NamesEvent():
+		c.authenticate(message)
 	case message.Refusal != "":
 		c.refuse(message, message.Refusal)
-	case message.Label == wire.LabelReq:
-		c.subscribe(message)
 	case message.Label == wire.LabelClose:
 		c.closeSubscription(message.Subscription)
+	case c.refuseAnonymous(message):
+	case message.Label == wire.LabelReq:
+		c.subscribe(message)
+	case message.Label == wire.LabelCount:
+		c.count(message)
 	}
 }
 
@@ -115,7 +123,7 @@ func (c *connection) handle(text []byte) {
 func (c *connection) refuse(message wire.Message, reason string) {
 	c.wasted++
 	c.relay.Metrics.CountRefusal("message", reason)
-	if message.Label == wire.LabelReq && message.HasSubscription {
+	if message.Label != wire.LabelClose && message.HasSubscription {
 		c.closeSubscription(message.Subscription)
 		c.socket.Send(wire.Closed(message.Subscription, reason), nil)
 		return

@@ -13,6 +13,8 @@ import (
 // shortScan is how many steps a query takes before it counts as long.
 const shortScan = 16
 
+const unreadable = "error: the stored events could not be read"
+
 // history is the stored events that a subscription is owed.
 type history struct {
 	*subscription
@@ -113,7 +115,7 @@ func (h *history) conclude(more bool, failure error) {
 	case err != nil:
 		c.relay.Log.Error("query failed", "error", err)
 		h.silence()
-		c.socket.Send(wire.Closed(h.id, "error: the stored events could not be read"), nil)
+		c.socket.Send(wire.Closed(h.id, unreadable), nil)
 	case awaited != nil:
 		h.changed = make(chan struct{}, 1)
 		timeout := c.relay.Clock.After(wait)

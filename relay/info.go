@@ -50,7 +50,7 @@ func (r *Relay) Info() Info { return r.settings.Load().document() }
 
 func (s *Settings) document() Info {
 	info, limits := s.Info, s.Limits
-	info.SupportedNIPs = slices.Sorted(slices.Values(slices.Concat(info.SupportedNIPs, []int{1, 9, 11, 40, 67})))
+	info.SupportedNIPs = slices.Sorted(slices.Values(slices.Concat(info.SupportedNIPs, []int{1, 9, 11, 40, 42, 45, 67, 70, 77})))
 	l := &info.Limitation
 	l.MaxMessageLength, l.MaxEventTags, l.MaxSubIDLength = limits.MessageBytes, limits.Tags, wire.MaxSubscriptionID
 	l.MaxSubscriptions, l.MaxFilters, l.MaxFilterValues = limits.Subscriptions, limits.Filters, limits.FilterValues

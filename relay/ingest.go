@@ -98,9 +98,8 @@ func (c *connection) screen(in *intake) (absentFrom uint64) {
 			a.accepted, a.reason = store.Failed.Verdict()
 		} else if repeated {
 			a.accepted, a.reason = store.Duplicate.Verdict()
-		} else if a.reason = wire.FirstRefusal(context.Background(), c.settings.RejectEvent, a.event); a.reason == "" {
-			event := a.event.Packed
-			in.checks = append(in.checks, verify.Check{PubKey: event.Author(), Message: event.ID(), Sig: event.Sig()})
+		} else if a.reason = c.judgeUnsigned(a.event); a.reason == "" {
+			in.checks = append(in.checks, signatureCheck(a.event.Packed))
 		}
 	}
 	return snapshot.Version()
@@ -115,6 +114,13 @@ func (c *connection) isRepeat(event *wire.Event, snapshot *store.Snapshot, now t
 		return false, nil
 	}
 	return snapshot.Has(event.Packed.ID())
+}
+
+func (c *connection) judgeUnsigned(event *wire.Event) (refusal string) {
+	if refusal = wire.FirstRefusal(context.Background(), c.settings.RejectEvent, event); refusal != "" {
+		return refusal
+	}
+	return c.refuseProtected(event)
 }
 
 func (c *connection) judgeSigned(a *arrival, validSignature bool) (refusal string) {
@@ -132,7 +138,7 @@ func (c *connection) judgeSigned(a *arrival, validSignature bool) (refusal strin
 			return "rate-limited: too many events from your address; pause for a second, then send more slowly"
 		}
 	}
-	return wire.FirstRefusal(context.Background(), c.settings.RejectSigned, a.event)
+	return ""
 }
 
 // route sends an event to the store, or answers it at once if it needs no disk and

@@ -25,15 +25,18 @@ type Settings struct {
 	// connection's goroutine, for an event that is not held and whose id is right
 	// but whose signature is not checked yet. So it must be cheap and record nothing.
 	RejectEvent []wire.RejectEvent
-	// RejectSigned is the same, once the signature holds.
-	RejectSigned []wire.RejectEvent
 	// Standing says how a signed event counts against the rate limits.
 	Standing func(context.Context, *nostr.Event) Standing
 	// Reword may change the relay's own refusal of a malformed or forged event of this kind.
 	Reword func(kind int, reason string) string
 
+	// IsOwnURL reports whether the relay tag of an AUTH event names this relay.
+	IsOwnURL func(string) bool
+	// NeedsAuth names the filters that can show nothing to an anonymous reader.
+	NeedsAuth func(*wire.Filter) bool
 	// MayRead decides whether an event that matches the filter is shown to a reader
-	// who has authenticated as these keys. It runs for every event sent, and must not block.
+	// who has authenticated as these keys. The filter is nil for a count or a sync.
+	// It runs for every event sent, and must not block.
 	MayRead func(event wire.Packed, filter *wire.Filter, reader []wire.Key) bool
 	// Imminent says how long EOSE should wait for a match of the filter that the
 	// view lacks and that is about to arrive. Zero means not at all.

@@ -22,6 +22,7 @@ type commands struct {
 	syncCommands
 	auditCommands
 	adminCommands
+	Config  configCommand  `cmd:"" help:"Print a settings file with every setting explained."`
 	Version versionCommand `cmd:"" help:"Print the version."`
 }
 

@@ -5,7 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"os"
+	"os/signal"
 	"path/filepath"
+	"syscall"
 
 	"gamerelay/cmd/gamerelay/node"
 	"gamerelay/cmd/gamerelay/settings"
@@ -21,7 +24,13 @@ func (s *serveCommand) Run(ctx context.Context, c *console) (err error) {
 	if err != nil {
 		return err
 	}
-	env := c.environment(s.LogFormat, s.LogLevel)
+	// From here on a SIGHUP waits its turn instead of killing the process.
+	hangups := make(chan os.Signal, 1)
+	signal.Notify(hangups, syscall.SIGHUP)
+	defer signal.Stop(hangups)
+	level := new(slog.LevelVar)
+	level.Set(s.LogLevel)
+	env := c.environment(s.LogFormat, level)
 	n, err := node.Open(ctx, &s.Settings, env)
 	if err != nil {
 		return err
@@ -30,9 +39,31 @@ func (s *serveCommand) Run(ctx context.Context, c *console) (err error) {
 	if err := printAddresses(c, s.Data, listeners); err != nil {
 		return err
 	}
-	err = n.Serve(ctx, listeners)
-	env.Log.Info("stopping")
-	return err
+	served := make(chan error, 1)
+	go func() { served <- n.Serve(ctx, listeners) }()
+	for {
+		select {
+		case <-hangups:
+			c.reload(n, level)
+		case err := <-served:
+			env.Log.Info("stopping")
+			return err
+		}
+	}
+}
+
+// reload reads the settings again, and keeps the old ones if anything is wrong with the new.
+func (c *console) reload(n *node.Node, level *slog.LevelVar) {
+	parsed, _, err := c.parse()
+	if err != nil {
+		n.Log.Error("reload failed; the old settings stay", "error", err)
+		return
+	}
+	if ignored := n.Reload(&parsed.Serve.Settings); ignored != nil {
+		n.Log.Warn("these settings change only at a restart", "settings", ignored)
+	}
+	n.Log.Info("settings reloaded")
+	level.Set(n.Settings().LogLevel)
 }
 
 // environment is what a node gets when it runs for real.

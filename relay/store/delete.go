@@ -11,7 +11,12 @@ func (tx *Tx) deleters(event wire.Packed) []wire.Key {
 	if kind := event.Kind(); kind == wire.KindDeletion || tx.store.options.IsPermanent(kind) {
 		return nil
 	}
-	return []wire.Key{event.Author()}
+	keys := []wire.Key{event.Author()}
+	// A gift wrap's author is a key used once, so NIP-59 lets its recipient delete it.
+	if event.Kind() == wire.KindGiftWrap {
+		keys = slices.AppendSeq(keys, event.Recipients())
+	}
+	return keys
 }
 
 // isDeleted reports whether a request to delete the event by id came first.
@@ -61,8 +66,12 @@ func (tx *Tx) deleteID(id wire.ID, deleter wire.Key) (permanent bool, err error)
 	if !held {
 		return false, nil
 	}
-	// The author index tells whose it is, so naming others' large events costs little.
-	if entry, err := tx.Get(list{termSpace, wire.AuthorTerm(deleter)}.key(p)); entry == nil {
+	// The indexes tell whose it is, so naming others' large events costs little.
+	entry, err := tx.Get(list{termSpace, wire.AuthorTerm(deleter)}.key(p))
+	if entry == nil && err == nil && p.kind == wire.KindGiftWrap {
+		entry, err = tx.Get(list{termSpace, wire.TagTerm("p", deleter.String())}.key(p))
+	}
+	if entry == nil {
 		return false, err
 	}
 	record, held, err := tx.Event(id)

@@ -19,14 +19,7 @@ func (e *Event) Address() (address Address, ok bool) {
 	if !IsAddressable(e.Kind) {
 		return address, IsReplaceable(e.Kind)
 	}
-	for _, tag := range e.Tags {
-		if tag[0] == "d" {
-			if len(tag) > 1 {
-				address.D = tag[1]
-			}
-			break
-		}
-	}
+	address.D = e.TagValue("d")
 	return address, true
 }
 

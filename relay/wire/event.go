@@ -71,8 +71,24 @@ type Event struct {
 	Packed Packed
 }
 
-// KindDeletion is the NIP-09 deletion request.
-const KindDeletion = 5
+// TagValue returns the first value of the first tag of that name, or "".
+func (e *Event) TagValue(name string) string {
+	for _, tag := range e.Tags {
+		if tag[0] == name && len(tag) > 1 {
+			return tag[1]
+		} else if tag[0] == name {
+			break
+		}
+	}
+	return ""
+}
+
+// Kinds that the general NIPs have a relay treat specially.
+const (
+	KindDeletion          = 5
+	KindGiftWrap          = 1059
+	KindEphemeralGiftWrap = 21059
+)
 
 // IsEphemeral reports whether events of the kind are forwarded and never stored.
 func IsEphemeral(kind int) bool { return kind >= 20000 && kind < 30000 }

@@ -51,6 +51,9 @@ type Message struct {
 	Claimed Claim
 }
 
+// NamesEvent reports whether there is an id to address an OK to.
+func (m *Message) NamesEvent() bool { return m.Event != nil || m.Claimed.ID != "" }
+
 // Claim is the id and kind that a malformed event gives, where it gives them.
 type Claim struct {
 	ID   string

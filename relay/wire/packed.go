@@ -131,6 +131,18 @@ func closingQuote(text []byte) int {
 	}
 }
 
+// Recipients yields the keys in the p tags.
+func (p Packed) Recipients() iter.Seq[Key] {
+	return func(yield func(Key) bool) {
+		for name, value := range p.TagValues() {
+			var key Key
+			if string(name) == "p" && decodeHex(key[:], value) && !yield(key) {
+				return
+			}
+		}
+	}
+}
+
 // TagValues yields the name and first value of each tag that has a value, both
 // escaped as in JSON and without their quotes.
 func (p Packed) TagValues() iter.Seq2[[]byte, []byte] {

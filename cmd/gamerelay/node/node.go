@@ -43,6 +43,7 @@ type Node struct {
 	configuring sync.Mutex
 	listening   atomic.Pointer[net.TCPAddr] // nil unless serving
 	control     net.Listener
+	disk        diskGauge
 	moderation  moderation
 	modules     modules
 }
@@ -80,6 +81,15 @@ func (n *Node) assemble() (err error) {
 
 // Settings returns the settings in force, which must not be changed.
 func (n *Node) Settings() *settings.Settings { return n.settings.Load() }
+
+// Reload puts new settings into force, for open connections too. It returns the
+// names of those that differ but need a restart.
+func (n *Node) Reload(next *settings.Settings) (ignored []string) {
+	ignored = settings.KeepFixed(n.Settings(), next)
+	n.settings.Store(next)
+	n.reconfigure()
+	return ignored
+}
 
 // reconfigure puts the current settings and the operator's decisions into force.
 func (n *Node) reconfigure() {

@@ -51,6 +51,8 @@ func (n *Node) TimelessRules() []wire.RejectEvent {
 		policies.ProofOfWork(s.MinPow, s.MinPowKind),
 		policies.Conforming,
 		policies.NoExpiringRecords,
+		policies.NoProtectedReposts,
+		policies.KeepDiskReserve(n.freeDisk, int64(s.DiskReserve), n.inPlay()),
 	}
 }
 
@@ -64,16 +66,20 @@ func (n *Node) relaySettings() relay.Settings {
 		TrustedProxies: s.TrustedProxy,
 		Info:           n.moderatedInfo(n.info()),
 		IsBlocked:      n.isBlocked,
-		RejectEvent:    append(n.TimelessRules(), policies.NoProtectedEvents, policies.ClockWindow(n.Clock.Now, window)),
+		RejectEvent:    append(n.TimelessRules(), policies.ClockWindow(n.Clock.Now, window)),
 		Standing:       n.standing(),
+		IsOwnURL:       n.isOwnURL,
+		NeedsAuth:      policies.NeedsAuth,
 		Reword:         policies.Reword,
 		MayRead:        policies.MayRead,
 		Imminent:       n.imminent,
 	}
 }
 
+func (n *Node) inPlay() func(context.Context, *nostr.Event) bool { return policies.InPlay(n.find) }
+
 func (n *Node) standing() func(context.Context, *nostr.Event) relay.Standing {
-	s, inPlay := n.Settings(), policies.InPlay(n.find)
+	s, inPlay := n.Settings(), n.inPlay()
 	var exempt []string
 	for _, key := range s.GM {
 		exempt = append(exempt, key.String())
@@ -123,9 +129,13 @@ func rates(s *settings.Settings) limit.Rates {
 
 func (n *Node) info() relay.Info {
 	s := n.Settings()
+	admin := ""
+	if len(s.Admin) > 0 {
+		admin = s.Admin[0].String()
+	}
 	return relay.Info{
 		Name: s.Name, Description: s.Description, Icon: s.Icon, Contact: s.Contact,
-		Software: "gamerelay", Version: n.Version, SupportedNIPs: []int{13},
+		Software: "gamerelay", Version: n.Version, SupportedNIPs: []int{13, 86}, PubKey: admin,
 		Limitation: relay.Limitation{
 			MinPowDifficulty:     s.MinPow,
 			CreatedAtLowerLimit:  int64(s.ClockPast / time.Second),

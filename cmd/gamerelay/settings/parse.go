@@ -29,8 +29,11 @@ func FromArgs(args ...string) (*Settings, error) {
 }
 
 // Declared returns the declaration of every setting, in order.
-func Declared() []*kong.Flag {
-	return kong.Must(new(Settings), kong.DefaultEnvars(envPrefix), kong.NoDefaultHelp()).Model.Flags
+func Declared() []*kong.Flag { return declarations(new(Settings)) }
+
+// declarations ties each declaration to its field of s.
+func declarations(s *Settings) []*kong.Flag {
+	return kong.Must(s, kong.DefaultEnvars(envPrefix), kong.NoDefaultHelp()).Model.Flags
 }
 
 // CheckEnvironment refuses a GAMERELAY_* variable that no command of the application reads.

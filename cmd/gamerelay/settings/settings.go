@@ -71,7 +71,7 @@ type Limits struct {
 	MaxLimit            int  `default:"100000" help:"Highest limit that is honoured."`
 	MaxSyncEvents       int  `default:"1000000" help:"Most events that the filter of one NIP-77 sync may match."`
 	ModuleQuota         Size `default:"1GiB" help:"Disk for all uploaded modules together."`
-	DiskReserve         Size `default:"1GiB" help:"Below this much free disk, only events of running games are stored."`
+	DiskReserve         Size `default:"512MiB" help:"Below this much free disk, only events of running games are stored; below half of it, none."`
 	MaxConnections      int  `default:"20000" help:"Most open connections."`
 	MaxBacklog          Size `default:"16MiB" help:"Live events that may wait for one reader before it is closed. Its filters may take as much again."`
 	MaxConnectionMemory Size `default:"192MiB" help:"Backlogs, filters and unfinished messages of all connections. Past it, the largest holders are closed."`

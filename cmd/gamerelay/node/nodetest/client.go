@@ -1,12 +1,14 @@
 package nodetest
 
 import (
+	"net/http"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/nbd-wtf/go-nostr"
 
+	"gamerelay/bench/traffic"
 	"gamerelay/relay/client"
 )
 
@@ -16,23 +18,60 @@ const patience = 2 * time.Minute
 // Client is a connection whose methods fail the test instead of returning errors.
 type Client struct {
 	*client.Conn
-	t testing.TB
+	// Challenge is what Connect was greeted with.
+	Challenge string
+	t         testing.TB
 }
 
 // Connect opens a connection, which is closed when the test ends.
 func (r *Relay) Connect() *Client {
 	r.t.Helper()
-	return Dial(r.t, client.Dialer{}, r.URL)
+	return r.ConnectWith(client.Dialer{})
 }
 
-// Dial is Connect for any relay that the test has started.
+// ConnectFrom is Connect through a proxy, for a client with this address.
+func (r *Relay) ConnectFrom(address string) *Client {
+	r.t.Helper()
+	return r.ConnectWith(client.Dialer{Header: http.Header{"X-Forwarded-For": {address}}})
+}
+
+// ConnectWith is Connect with a dialer's settings.
+func (r *Relay) ConnectWith(dialer client.Dialer) *Client {
+	r.t.Helper()
+	c := Dial(r.t, dialer, r.URL)
+	c.Challenge = c.Hear().Challenge
+	return c
+}
+
+// AuthEvent returns the key's answer to the connection's NIP-42 challenge.
+func (r *Relay) AuthEvent(c *Client, key traffic.Key) *nostr.Event {
+	return key.Sign(nostr.Event{
+		Kind: nostr.KindClientAuthentication, CreatedAt: nostr.Timestamp(r.Time.Now().Unix()),
+		Tags: nostr.Tags{{"relay", r.Node.URL()}, {"challenge", c.Challenge}},
+	})
+}
+
+// ConnectAs is Connect, authenticated as the keys.
+func (r *Relay) ConnectAs(keys ...traffic.Key) *Client {
+	r.t.Helper()
+	c := r.Connect()
+	for _, key := range keys {
+		c.Say(`["AUTH",` + r.AuthEvent(c, key).String() + `]`)
+		if ok := c.Hear(); !ok.Accepted {
+			r.t.Fatalf("AUTH got %s", ok.Raw)
+		}
+	}
+	return c
+}
+
+// Dial opens a connection to any relay that the test has started, and reads nothing.
 func Dial(t testing.TB, dialer client.Dialer, url string) *Client {
 	t.Helper()
 	conn, err := dialer.Dial(t.Context(), url)
 	must(t, err)
 	t.Cleanup(func() { _ = conn.Close() }) // many tests have closed it already
 	must(t, conn.SetDeadline(time.Now().Add(patience)))
-	return &Client{conn, t}
+	return &Client{Conn: conn, t: t}
 }
 
 // Try publishes an event and returns the relay's OK.

@@ -1,0 +1,56 @@
+package node
+
+import (
+	"io/fs"
+	"math"
+	"path/filepath"
+	"sync"
+	"syscall"
+	"time"
+)
+
+// diskGauge reads the free space often enough that no flood can cross the reserve unseen.
+type diskGauge struct {
+	mu   sync.Mutex
+	read time.Time
+	free int64
+	low  bool
+}
+
+// freeDisk returns the bytes left for the data folder, and logs when that crosses the reserve.
+func (n *Node) freeDisk() int64 {
+	const freshFor = 20 * time.Millisecond
+	g, s := &n.disk, n.Settings()
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if time.Since(g.read) < freshFor {
+		return g.free
+	}
+	// A file system that cannot tell is taken to have room; a write to it reports its own error.
+	g.read, g.free = time.Now(), math.MaxInt64
+	var stat syscall.Statfs_t
+	if syscall.Statfs(s.Data, &stat) == nil && stat.Blocks > 0 {
+		g.free = int64(stat.Bavail * uint64(stat.Bsize))
+	}
+	switch low := g.free < int64(s.DiskReserve); {
+	case low && !g.low:
+		n.Log.Warn("free disk is below --disk-reserve; refusing all but running games", "free_bytes", g.free, "reserve", s.DiskReserve)
+	case !low && g.low:
+		n.Log.Info("free disk is above --disk-reserve again", "free_bytes", g.free)
+	}
+	g.low = g.free < int64(s.DiskReserve)
+	return g.free
+}
+
+// dataBytes returns the disk that the data folder takes. Badger's files are sparse, so it counts blocks.
+func (n *Node) dataBytes() (total int64) {
+	// Files come and go meanwhile, and one that has gone takes nothing.
+	_ = filepath.WalkDir(n.Settings().Data+"/", func(path string, _ fs.DirEntry, _ error) error {
+		var stat syscall.Stat_t
+		if syscall.Lstat(path, &stat) == nil {
+			total += stat.Blocks * 512
+		}
+		return nil
+	})
+	return total
+}
