@@ -4,27 +4,141 @@ import (
 	"context"
 	"net/http"
 	"net/netip"
+	"slices"
 
 	"github.com/nbd-wtf/go-nostr"
 
+	"gamerelay/cmd/gamerelay/settings"
 	"gamerelay/policies"
 	"gamerelay/relay"
+	"gamerelay/relay/admin"
+	"gamerelay/relay/store"
 	"gamerelay/relay/wire"
 )
 
-type moderation struct{}
+// ManagementPath takes NIP-86 calls on the socket in the data folder.
+const ManagementPath = "/admin"
 
-func (n *Node) openModeration() error { return nil }
+type moderation struct{ *admin.Ledger }
 
-// admission says which kinds and keys the operator admits.
-func (n *Node) admission() wire.RejectEvent { return policies.OnlyKinds(n.Settings().Kinds) }
+func (n *Node) openModeration() (err error) {
+	n.moderation.Ledger, err = admin.Open(n.Store)
+	return err
+}
 
-func (n *Node) rejectBannedInWriter(context.Context, *nostr.Event) (bool, string) { return false, "" }
+// moderate commits one change and puts it into force.
+func (n *Node) moderate(change admin.Change) error {
+	if err := n.moderation.Apply(change, n.Clock.Now()); err != nil {
+		return err
+	}
+	n.reconfigure()
+	return nil
+}
 
-func (n *Node) isBlocked(netip.Addr) bool { return false }
+func (n *Node) admittedKinds() policies.KindSet {
+	return n.Settings().Kinds.Amend(n.moderation.Kinds())
+}
 
-func (n *Node) moderatedInfo(info relay.Info) relay.Info { return info }
+// admission says which kinds, keys and events the operator admits.
+func (n *Node) admission() wire.RejectEvent {
+	rules := []wire.RejectEvent{n.rejectBannedKey, n.rejectBannedInWriter, policies.OnlyKinds(n.admittedKinds())}
+	if s := n.Settings(); s.MembersOnly {
+		rules = append(rules, policies.MembersOnly(n.membership(s)))
+	}
+	return func(ctx context.Context, event *nostr.Event) (bool, string) {
+		for _, rule := range rules {
+			if reject, reason := rule(ctx, event); reject {
+				return true, reason
+			}
+		}
+		return false, ""
+	}
+}
 
-func (n *Node) withManagement(next http.Handler) http.Handler { return next }
+func (n *Node) rejectBannedKey(_ context.Context, event *nostr.Event) (bool, string) {
+	if n.moderation.IsBanned(admin.Keys, event.PubKey) {
+		return true, "blocked: the operator has banned this key"
+	}
+	return false, ""
+}
 
-func (n *Node) routeLocalManagement(*http.ServeMux) {}
+// rejectBannedInWriter goes by the id alone: the writer also asks it about held events, and removes those refused.
+func (n *Node) rejectBannedInWriter(_ context.Context, event *nostr.Event) (bool, string) {
+	if n.moderation.IsBanned(admin.Events, event.ID) {
+		return true, "blocked: the operator has banned this event"
+	}
+	return false, ""
+}
+
+func (n *Node) membership(s *settings.Settings) policies.Membership {
+	isAmong := func(keys settings.Keys, pubKey string) bool {
+		key, ok := wire.ParseKey(pubKey)
+		return ok && slices.Contains(keys, key)
+	}
+	return policies.Membership{
+		IsMember: func(pubKey string) bool {
+			return n.moderation.IsAllowed(admin.Keys, pubKey) || isAmong(s.Admin, pubKey)
+		},
+		IsGM:  func(pubKey string) bool { return isAmong(s.GM, pubKey) },
+		Find:  n.find,
+		Holds: n.holdsMatch,
+	}
+}
+
+func (n *Node) holdsMatch(_ context.Context, filter nostr.Filter) (held bool, err error) {
+	snapshot := n.Store.Snapshot()
+	defer snapshot.Release()
+	err = snapshot.Each(wire.FilterFromNostr(filter), func(store.Record) bool {
+		held = true
+		return false
+	})
+	if err != nil {
+		n.Log.Error("seat look-up failed", "error", err)
+	}
+	return held, err
+}
+
+func (n *Node) isBlocked(address netip.Addr) bool {
+	_, blocked := n.moderation.Blocking(address)
+	return blocked
+}
+
+func (n *Node) moderatedInfo(info relay.Info) relay.Info {
+	for field, value := range map[string]*string{admin.Name: &info.Name, admin.Description: &info.Description, admin.Icon: &info.Icon} {
+		if decision, found := n.moderation.Find(admin.Info, field); found {
+			*value = decision.Text
+		}
+	}
+	info.Limitation.RestrictedWrites = n.Settings().MembersOnly || !n.admittedKinds().IsAll()
+	return info
+}
+
+func (n *Node) management() *admin.Server {
+	return &admin.Server{
+		Ledger:        n.moderation.Ledger,
+		Apply:         n.moderate,
+		AdmittedKinds: func() []int { return n.admittedKinds().List() },
+		IsPermanent:   policies.IsPermanent,
+		IsAdmin:       func(key wire.Key) bool { return slices.Contains(n.Settings().Admin, key) },
+		IsOwnURL:      n.isOwnURL,
+		LimitRequests: n.Relay.LimitRequests,
+		Verifier:      n.Verifier,
+		Now:           n.Clock.Now,
+		Log:           n.Log,
+	}
+}
+
+func (n *Node) withManagement(next http.Handler) http.Handler {
+	management := n.management()
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if admin.Handles(r) {
+			management.ServeHTTP(w, r)
+		} else {
+			next.ServeHTTP(w, r)
+		}
+	})
+}
+
+func (n *Node) routeLocalManagement(mux *http.ServeMux) {
+	mux.HandleFunc("POST "+ManagementPath, n.management().ServeTrusted)
+}
