@@ -80,6 +80,9 @@ func (c *Conn) SetDeadline(t time.Time) error { return c.socket.SetDeadline(t) }
 // SetReadDeadline is SetDeadline for reads alone.
 func (c *Conn) SetReadDeadline(t time.Time) error { return c.socket.SetReadDeadline(t) }
 
+// SetWriteDeadline is SetDeadline for writes alone.
+func (c *Conn) SetWriteDeadline(t time.Time) error { return c.socket.SetWriteDeadline(t) }
+
 // closeTimeout bounds how long Close waits for a relay that is not reading.
 const closeTimeout = 100 * time.Millisecond
 

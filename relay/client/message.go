@@ -2,6 +2,7 @@ package client
 
 import (
 	"bytes"
+	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -12,16 +13,17 @@ import (
 
 // Message is a relay's message split into its parts. Raw and Event are valid as long as the bytes parsed.
 type Message struct {
-	Type string // EVENT, OK, EOSE, CLOSED, NOTICE, AUTH, or any other label, which sets only Raw
+	Type string // EVENT, OK, EOSE, CLOSED, NOTICE, AUTH, NEG-MSG, NEG-ERR, or any other label, which sets only Raw
 	Raw  []byte
 
-	Subscription string   // EVENT, EOSE, CLOSED
+	Subscription string   // EVENT, EOSE, CLOSED, NEG-MSG, NEG-ERR
 	Event        []byte   // EVENT: the event's JSON, neither decoded nor checked
 	Hints        []string // EOSE: NIP-67's "finish" or "more", if the relay gave any
 	EventID      string   // OK
 	Accepted     bool     // OK
-	Reason       string   // OK, CLOSED, NOTICE
+	Reason       string   // OK, CLOSED, NOTICE, NEG-ERR
 	Challenge    string   // AUTH
+	Negentropy   []byte   // NEG-MSG: the payload, decoded from hex
 }
 
 // Next is Read and Parse. The message's bytes are valid until the next read.
@@ -73,7 +75,14 @@ func (m *Message) decode() error {
 			return errors.Join(decodePart(parts, 1, &m.Subscription), decodePart(parts, 2, &m.Hints))
 		}
 		return decodePart(parts, 1, &m.Subscription)
-	case "CLOSED":
+	case "NEG-MSG":
+		var payload string
+		err := errors.Join(decodePart(parts, 1, &m.Subscription), decodePart(parts, 2, &payload))
+		if err == nil {
+			m.Negentropy, err = hex.DecodeString(payload)
+		}
+		return err
+	case "CLOSED", "NEG-ERR":
 		return errors.Join(decodePart(parts, 1, &m.Subscription), decodePart(parts, 2, &m.Reason))
 	case "NOTICE":
 		return decodePart(parts, 1, &m.Reason)
@@ -117,6 +126,16 @@ func ReqMessage(subscription string, filters ...string) []byte {
 
 // CloseMessage returns the CLOSE that ends a subscription.
 func CloseMessage(subscription string) []byte { return []byte(`["CLOSE",` + quote(subscription) + `]`) }
+
+// NegOpenMessage returns the NEG-OPEN that starts a NIP-77 sync. The filter is JSON.
+func NegOpenMessage(subscription, filter string, payload []byte) []byte {
+	return fmt.Appendf(nil, `["NEG-OPEN",%s,%s,"%x"]`, quote(subscription), filter, payload)
+}
+
+// NegCloseMessage returns the NEG-CLOSE that ends a sync.
+func NegCloseMessage(subscription string) []byte {
+	return []byte(`["NEG-CLOSE",` + quote(subscription) + `]`)
+}
 
 func quote(text string) string {
 	quoted, _ := json.Marshal(text) // every string has an encoding
