@@ -1,5 +1,11 @@
 package index
 
-import "gamerelay/relay/store"
+import (
+	"gamerelay/index/challenges"
+	"gamerelay/index/rulesystems"
+	"gamerelay/relay/store"
+)
 
-func suiteProjections() []store.Projection { return nil }
+func suiteProjections() []store.Projection {
+	return []store.Projection{rulesystems.Projection{}, challenges.Projection{}}
+}

@@ -1,0 +1,58 @@
+// Package rulesystems lists the conforming rule systems, and counts the events that name each as their rules.
+package rulesystems
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+
+	"gamerelay/index/keyspace"
+	"gamerelay/relay/wire"
+)
+
+// The tables of the view. Numbers are big-endian and widths are in bytes.
+const (
+	// term 16 | position → the rule system's terms, 16 each
+	listTable = 'l'
+	// rules id 32 | game → Usage. The game is the referring events' own, so the count
+	// does not depend on whether the rule system is held, and a wrong reference is never read.
+	usageTable = 'u'
+)
+
+func usageKey(rules wire.ID, game string) []byte {
+	return keyspace.RuleSystems.Key(usageTable, rules[:], []byte(game))
+}
+
+// position orders a list: the newest first, then by id.
+//
+//	| wire.MaxTime minus created_at 8 | id 32 |
+type position [8 + 32]byte
+
+func positionOf(event wire.Packed) position {
+	id := event.ID()
+	return position(append(binary.BigEndian.AppendUint64(nil, uint64(wire.MaxTime-event.CreatedAt())), id[:]...))
+}
+
+func (p position) id() wire.ID { return wire.ID(p[8:]) }
+
+// term is the hash of one thing that a list can be asked for.
+type term [termSize]byte
+
+const termSize = 16
+
+// The fields that a term can be about.
+const (
+	byNothing   = '*'
+	byPublisher = 'p'
+	byDigest    = 'x'
+	bySpec      = 's'
+	byABI       = 'a'
+	byGame      = 'g'
+)
+
+func newTerm(field byte, value string) term {
+	sum := sha256.Sum256(append([]byte{field}, value...))
+	return term(sum[:termSize])
+}
+
+// key returns the term's list, or with a position one of its entries.
+func (t term) key(at []byte) []byte { return keyspace.RuleSystems.Key(listTable, t[:], at) }

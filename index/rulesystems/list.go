@@ -1,0 +1,102 @@
+package rulesystems
+
+import (
+	"fmt"
+	"slices"
+
+	"gamerelay/index/paging"
+	"gamerelay/relay/store"
+	"gamerelay/relay/store/kv"
+	"gamerelay/relay/wire"
+)
+
+// Filter selects the rule systems that match every field that is set.
+type Filter struct {
+	Publisher *wire.Key
+	Digest    string // the module's, in lowercase hex
+	ABI       string
+	Game      string
+}
+
+// terms has the best list to walk first. A publisher's is the only one that strangers cannot lengthen.
+func (f Filter) terms() []term {
+	var terms []term
+	add := func(field byte, value string) {
+		if value != "" {
+			terms = append(terms, newTerm(field, value))
+		}
+	}
+	if f.Publisher != nil {
+		add(byPublisher, f.Publisher.String())
+	}
+	add(byDigest, f.Digest)
+	add(byABI, f.ABI)
+	add(byGame, f.Game)
+	return append(terms, newTerm(byNothing, ""))
+}
+
+// List returns a page of the rule systems that the filter selects: the newest first, then by id.
+func List(view *store.View, filter Filter, request paging.Request, held Held) (page paging.Page[RuleSystem], err error) {
+	terms := filter.terms()
+	scope := paging.Scope(fmt.Sprintf("rule systems %x", terms))
+	from, err := scope.Open(request.Cursor)
+	if err != nil {
+		return page, err
+	}
+	if from != nil && len(from) != len(position{}) {
+		return page, paging.ErrBadCursor
+	}
+	found, rest, err := find(view, terms, from, request.Size())
+	if err != nil {
+		return page, err
+	}
+	var budget paging.Budget
+	page.Items = make([]RuleSystem, 0, len(found))
+	for _, at := range found {
+		if budget.Spent() {
+			rest = at[:]
+			break
+		}
+		system, listed, err := Get(view, at.id(), held)
+		if err != nil {
+			return page, err
+		}
+		if !listed {
+			return page, fmt.Errorf("the list of rule systems names %s, which is missing", at.id())
+		}
+		budget.Read(len(system.Event))
+		page.Items = append(page.Items, system)
+	}
+	if rest != nil {
+		page.Next = scope.Seal(rest)
+	}
+	return page, nil
+}
+
+// find returns up to limit positions that have all the terms, and the position to go on from, if any.
+func find(keys kv.Reader, terms []term, from []byte, limit int) (found []position, rest []byte, err error) {
+	var budget paging.Budget
+	prefix := terms[0].key(nil)
+	err = keys.Scan(kv.Range{Prefix: prefix, From: terms[0].key(from)}, func(key, value []byte) bool {
+		matches := !slices.ContainsFunc(terms, func(t term) bool { return !hasTerm(value, t) })
+		if budget.Spent() || matches && len(found) == limit {
+			rest = slices.Clone(key[len(prefix):])
+			return false
+		}
+		budget.Read(len(value))
+		if matches {
+			found = append(found, position(key[len(prefix):]))
+		}
+		return true
+	})
+	return found, rest, err
+}
+
+func hasTerm(terms []byte, wanted term) bool {
+	for t := range slices.Chunk(terms, termSize) {
+		if term(t) == wanted {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,54 @@
+package rulesystems
+
+import (
+	"fmt"
+
+	"gamerelay/protocol/sashite"
+	"gamerelay/relay/store"
+	"gamerelay/relay/wire"
+)
+
+// Projection keeps the view. It has no state outside the store.
+type Projection struct{}
+
+var _ store.Projection = Projection{}
+
+// Added implements store.Projection.
+func (Projection) Added(tx *store.Tx, event *wire.Event) error { return update(tx, event, true) }
+
+// Removed implements store.Projection.
+func (Projection) Removed(tx *store.Tx, event *wire.Event) error { return update(tx, event, false) }
+
+func update(tx *store.Tx, event *wire.Event, held bool) error {
+	if event.Kind == sashite.KindRuleSystem {
+		updateLists(tx, event, held)
+	} else if rules, game, ok := reference(&event.Event); ok {
+		if err := updateUsage(tx, usageKey(rules, game), event.Kind, held); err != nil {
+			return fmt.Errorf("update rule system usage: %w", err)
+		}
+	}
+	return nil
+}
+
+func updateLists(tx *store.Tx, event *wire.Event, held bool) {
+	rules, err := sashite.ParseRuleSystem(&event.Event)
+	if err != nil {
+		return // a rule system that does not conform is ignored
+	}
+	terms := Filter{Publisher: new(event.Packed.Author()), Digest: rules.Digest, ABI: rules.ABI, Game: rules.Game}.terms()
+	var value []byte
+	for _, t := range terms {
+		value = append(value, t[:]...)
+	}
+	if rules.SpecDigest != "" {
+		terms = append(terms, newTerm(bySpec, rules.SpecDigest))
+	}
+	at := positionOf(event.Packed)
+	for _, t := range terms {
+		if held {
+			tx.Set(t.key(at[:]), value)
+		} else {
+			tx.Delete(t.key(at[:]))
+		}
+	}
+}
