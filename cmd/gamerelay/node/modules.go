@@ -1,11 +1,66 @@
 package node
 
-import "net/http"
+import (
+	"context"
+	"net/http"
+	"path/filepath"
+	"slices"
+	"time"
 
-type modules struct{}
+	"gamerelay/index/rulesystems"
+	"gamerelay/relay/blobs"
+	"gamerelay/relay/relayurl"
+	"gamerelay/relay/store"
+	"gamerelay/relay/wire"
+)
 
-func (n *Node) openModules() error { return nil }
+// moduleTimeout lets the largest module through at about 450 kbit/s.
+const moduleTimeout = 5 * time.Minute
 
-func (n *Node) routeModules(*http.ServeMux) {}
+// modules is the hosted modules and specifications of rule systems.
+type modules struct{ folder *blobs.Folder }
 
-func (n *Node) moduleHeld([32]byte) bool { return false }
+func (n *Node) openModules() (err error) {
+	n.modules.folder, err = blobs.OpenFolder(filepath.Join(n.Settings().Data, "modules"))
+	return err
+}
+
+func (n *Node) moduleHeld(digest [32]byte) bool { return n.modules.folder.Has(digest) }
+
+func (n *Node) routeModules(mux *http.ServeMux) {
+	server := n.Relay.LimitRequests(blobs.NewServer(blobs.Options{
+		Folder: n.modules.folder, Verifier: n.Verifier, Now: n.Clock.Now, Log: n.Log, Timeout: moduleTimeout,
+		URLs: n.ownHTTPURLs, Quota: func() int64 { return int64(n.Settings().ModuleQuota) }, MayUpload: n.mayUploadModule,
+	}))
+	mux.Handle(blobs.UploadPath, server)
+	// With a method, this pattern would conflict with any page's that has none.
+	mux.HandleFunc("/{name}", func(w http.ResponseWriter, r *http.Request) {
+		if _, isBlob := blobs.ParsePath(r.URL.Path); isBlob {
+			server.ServeHTTP(w, r)
+		} else {
+			n.notFound(w, r)
+		}
+	})
+}
+
+func (n *Node) notFound(w http.ResponseWriter, r *http.Request) { http.NotFound(w, r) }
+
+func (n *Node) ownHTTPURLs() (urls []string) {
+	for _, url := range n.ownURLs() {
+		urls = append(urls, relayurl.HTTP(url))
+	}
+	return urls
+}
+
+func (n *Node) mayUploadModule(ctx context.Context, key wire.Key, digest blobs.Digest) error {
+	if !slices.Contains(n.Settings().Publisher, key) {
+		return blobs.Forbidden("this relay takes files only from the keys that its operator lists with --publisher")
+	}
+	return n.Store.Read(ctx, func(view *store.View) error {
+		named, err := rulesystems.IsNamed(view, digest)
+		if err == nil && !named {
+			err = blobs.Forbidden("no rule system on this relay names that SHA-256 in its x or spec tag: publish the kind 3417 first")
+		}
+		return err
+	})
+}
