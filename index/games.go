@@ -1,5 +1,8 @@
 package index
 
-import "gamerelay/relay/store"
+import (
+	"gamerelay/index/games"
+	"gamerelay/relay/store"
+)
 
-func gameProjections() []store.Projection { return nil }
+func gameProjections() []store.Projection { return []store.Projection{games.Projection{}} }

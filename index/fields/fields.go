@@ -1,0 +1,43 @@
+// Package fields writes and reads the values that views store: numbers and byte
+// strings, one after another, with no names.
+package fields
+
+import "encoding/binary"
+
+// AppendNumbers appends numbers that are not negative, as varints.
+func AppendNumbers(dst []byte, numbers ...int64) []byte {
+	for _, n := range numbers {
+		dst = binary.AppendUvarint(dst, uint64(n))
+	}
+	return dst
+}
+
+// AppendBytes appends the field after its length.
+func AppendBytes[T ~string | ~[]byte](dst []byte, field T) []byte {
+	return append(AppendNumbers(dst, int64(len(field))), field...)
+}
+
+// Reader is the unread rest of a value. It trusts the value, and what it returns shares its memory.
+type Reader []byte
+
+// Take reads a field of a known size.
+func (r *Reader) Take(size int) []byte {
+	taken := (*r)[:size:size]
+	*r = (*r)[size:]
+	return taken
+}
+
+// Number reads one number of AppendNumbers. Past the end it gives zero.
+func (r *Reader) Number() int64 {
+	n, size := binary.Uvarint(*r)
+	*r = (*r)[size:]
+	return int64(n)
+}
+
+// Bytes reads a field of AppendBytes. An empty one is nil.
+func (r *Reader) Bytes() []byte {
+	if size := r.Number(); size > 0 {
+		return r.Take(int(size))
+	}
+	return nil
+}

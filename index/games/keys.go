@@ -1,0 +1,120 @@
+// Package games is the view of NIP-GM: which GMs there are, which lobbies can be
+// joined, and how each game stands. Its keys depend only on the events held, never
+// on their order or on the time; what does depend on the time is decided by the queries.
+package games
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"slices"
+
+	"gamerelay/index/keyspace"
+	"gamerelay/relay/wire"
+)
+
+// The tables. Widths are in bytes, and ~time sorts the newest first. What changes
+// often is only ever read by its key, since a scan steps over every old version.
+const (
+	// In keyspace.Games; all but the counts exist only while the game's start is held.
+	entryTable  = 'e' // game 32 → entry
+	turnTable   = 't' // game 32 → turn
+	headTable   = 'h' // game 32 → head
+	gameTable   = 'g' // term 16 | status 1 | ~time 8 | game 32 → lobby's place 32 | terms
+	countsTable = 'c' // → Counts
+
+	// In keyspace.Lobbies, for public lobbies alone.
+	lobbyTable = 'l' // place 32 → shelf 8 | summary
+	shelfTable = 's' // shelf 8 | place 32 → summary
+
+	// In keyspace.GMs.
+	announcementTable = 'a' // term 16 | place 32 → announcement's id 32 | terms
+
+	// In keyspace.Activity.
+	hourTable = 'h' // hour 8 → Hour
+)
+
+const (
+	idSize     = len(wire.ID{})
+	numberSize = 8
+	termSize   = 16
+)
+
+func gameKey(table byte, id wire.ID) []byte { return keyspace.Games.Key(table, id[:]) }
+
+func number(n int64) []byte { return binary.BigEndian.AppendUint64(nil, uint64(n)) }
+
+func readNumber(value []byte) int64 { return int64(binary.BigEndian.Uint64(value)) }
+
+// place stands for a GM's lobby or announcement through all its versions. Those
+// of one GM sort together: | start of the GM's key 8 | hash of key and d 24 |
+type place [32]byte
+
+func placeOf(gm wire.Key, d string) place {
+	hash := sha256.Sum256(append(gm[:], d...))
+	copy(hash[:8], gm[:])
+	return hash
+}
+
+// term is the hash of one fact that a list can be filtered by.
+type term [termSize]byte
+
+// The kinds of fact.
+const (
+	byGame     = 'g'
+	byVersion  = 'v'
+	byGM       = 'm'
+	byPlayer   = 'p'
+	byStatus   = 's'
+	byJoinable = 'j'
+)
+
+// everything is the term that every item has.
+var everything term
+
+func termOf[T ~string | ~[]byte](fact byte, value T) term {
+	hash := sha256.Sum256(append([]byte{fact}, value...))
+	return term(hash[:])
+}
+
+func appendTerms(dst []byte, terms ...term) []byte {
+	for _, t := range terms {
+		dst = append(dst, t[:]...)
+	}
+	return dst
+}
+
+// conditions is the terms that a filter asks for.
+type conditions []term
+
+func (c conditions) withText(fact byte, value string) conditions {
+	if value == "" {
+		return c
+	}
+	return append(c, termOf(fact, value))
+}
+
+func (c conditions) withKey(fact byte, key *wire.Key) conditions {
+	if key == nil {
+		return c
+	}
+	return append(c, termOf(fact, key[:]))
+}
+
+// split takes off the first term, whose list is the one to read.
+func (c conditions) split() (list term, rest conditions) {
+	if len(c) == 0 {
+		return everything, nil
+	}
+	return c[0], c[1:]
+}
+
+func (c conditions) metBy(terms []byte) bool {
+	return !slices.ContainsFunc(c, func(wanted term) bool {
+		for held := range slices.Chunk(terms, termSize) {
+			if term(held) == wanted {
+				return false
+			}
+		}
+		return true
+	})
+}

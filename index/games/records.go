@@ -1,0 +1,143 @@
+package games
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+
+	"gamerelay/index/fields"
+	"gamerelay/relay/store/kv"
+	"gamerelay/relay/wire"
+)
+
+// maxCopiedSize keeps a large event from costing the disk twice.
+const maxCopiedSize = 4096
+
+// eventRef names a held event. A small one is copied, which saves a page two look-ups for it.
+type eventRef struct {
+	id      wire.ID
+	created int64
+	copy    wire.Packed
+}
+
+func refTo(event wire.Packed) eventRef {
+	ref := eventRef{id: event.ID(), created: event.CreatedAt()}
+	if len(event) <= maxCopiedSize {
+		ref.copy = event
+	}
+	return ref
+}
+
+func (r eventRef) isSet() bool { return r.id != wire.ID{} }
+
+func (r eventRef) precedes(other eventRef) bool {
+	return cmp.Or(cmp.Compare(r.created, other.created), bytes.Compare(r.id[:], other.id[:])) < 0
+}
+
+func (r eventRef) appendTo(dst []byte) []byte {
+	return fields.AppendBytes(fields.AppendNumbers(append(dst, r.id[:]...), r.created), r.copy)
+}
+
+func readRef(f *fields.Reader) eventRef {
+	return eventRef{id: wire.ID(f.Take(idSize)), created: f.Number(), copy: f.Bytes()}
+}
+
+func appendKeys(dst []byte, keys []wire.Key) []byte {
+	dst = fields.AppendNumbers(dst, int64(len(keys)))
+	for _, key := range keys {
+		dst = append(dst, key[:]...)
+	}
+	return dst
+}
+
+func readKeys(f *fields.Reader) []wire.Key {
+	keys := make([]wire.Key, f.Number())
+	for i := range keys {
+		keys[i] = wire.Key(f.Take(len(wire.Key{})))
+	}
+	return keys
+}
+
+// entry is what seldom changes about a game.
+type entry struct {
+	status               Status
+	gm                   wire.Key
+	game, version, lobby string
+	seated               []wire.Key // by the start, in seat order
+	joined               []wire.Key // tagged by a delta and not seated, in key order
+	start, end           eventRef
+	result               []byte
+}
+
+// loadEntry returns nil if the game is not held.
+func loadEntry(keys kv.Reader, id wire.ID) (*entry, error) {
+	value, err := keys.Get(gameKey(entryTable, id))
+	if value == nil {
+		return nil, err
+	}
+	f := fields.Reader(value)
+	return &entry{
+		status: Status(f.Bytes()), gm: wire.Key(f.Take(len(wire.Key{}))),
+		game: string(f.Bytes()), version: string(f.Bytes()), lobby: string(f.Bytes()),
+		seated: readKeys(&f), joined: readKeys(&f), start: readRef(&f), end: readRef(&f), result: f.Bytes(),
+	}, nil
+}
+
+func (e *entry) encode() []byte {
+	value := make([]byte, 0, 512+len(e.start.copy)+len(e.end.copy)+len(e.result))
+	value = append(fields.AppendBytes(value, e.status), e.gm[:]...)
+	for _, text := range []string{e.game, e.version, e.lobby} {
+		value = fields.AppendBytes(value, text)
+	}
+	value = appendKeys(appendKeys(value, e.seated), e.joined)
+	return fields.AppendBytes(e.end.appendTo(e.start.appendTo(value)), e.result)
+}
+
+func (e *entry) players() []wire.Key { return slices.Concat(e.seated, e.joined) }
+
+// turn is what a game's highest delta says. The zero value means that none is held.
+type turn struct {
+	delta    eventRef // never copied
+	seq      int64
+	allAct   bool
+	awaiting []wire.Key
+}
+
+func loadTurn(keys kv.Reader, id wire.ID) (turn, error) {
+	value, err := keys.Get(gameKey(turnTable, id))
+	if value == nil {
+		return turn{}, err
+	}
+	f := fields.Reader(value)
+	return turn{delta: readRef(&f), seq: f.Number(), allAct: f.Number() == 1, awaiting: readKeys(&f)}, nil
+}
+
+func (t turn) encode() []byte {
+	var allAct int64
+	if t.allAct {
+		allAct = 1
+	}
+	return appendKeys(fields.AppendNumbers(t.delta.appendTo(make([]byte, 0, 128)), t.seq, allAct), t.awaiting)
+}
+
+// outranks puts the higher seq first, and of two deltas at one seq the lower id.
+func (t turn) outranks(other turn) bool {
+	return !other.delta.isSet() || cmp.Or(cmp.Compare(other.seq, t.seq), bytes.Compare(t.delta.id[:], other.delta.id[:])) < 0
+}
+
+// head is a game's snapshot. The zero value means that none is held.
+type head struct {
+	event eventRef
+	seq   int64
+}
+
+func loadHead(keys kv.Reader, id wire.ID) (head, error) {
+	value, err := keys.Get(gameKey(headTable, id))
+	if value == nil {
+		return head{}, err
+	}
+	f := fields.Reader(value)
+	return head{event: readRef(&f), seq: f.Number()}, nil
+}
+
+func (h head) encode() []byte { return fields.AppendNumbers(h.event.appendTo(nil), h.seq) }

@@ -1,0 +1,135 @@
+package games
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+
+	"gamerelay/index/paging"
+	"gamerelay/relay/store"
+	"gamerelay/relay/store/kv"
+	"gamerelay/relay/wire"
+)
+
+// reading is one request's access to the store. It charges all that it reads to the budget.
+type reading struct {
+	view   *store.View
+	budget paging.Budget
+}
+
+// Get implements kv.Reader.
+func (r *reading) Get(key []byte) ([]byte, error) {
+	value, err := r.view.Get(key)
+	r.budget.Read(len(value))
+	return value, err
+}
+
+// Scan implements kv.Reader.
+func (r *reading) Scan(keys kv.Range, visit func(key, value []byte) bool) error {
+	return r.view.Scan(keys, func(key, value []byte) bool {
+		r.budget.Read(len(value))
+		return visit(key, value)
+	})
+}
+
+// event returns nil for the zero eventRef.
+func (r *reading) event(ref eventRef) (wire.Packed, error) {
+	if ref.copy != nil || !ref.isSet() {
+		return ref.copy, nil
+	}
+	record, held, err := r.view.Event(ref.id)
+	if err == nil && !held {
+		err = fmt.Errorf("the game index names event %s, which is missing", ref.id)
+	}
+	r.budget.Read(len(record.Packed))
+	return record.Packed, err
+}
+
+// row is one key of a list: prefix | position → subject | terms
+type row struct{ prefix, position, subject []byte }
+
+// list is the rows under some prefixes, merged by position. An item's position
+// never changes, which is why a walk neither repeats nor skips one.
+type list struct {
+	scope        paging.Scope
+	prefixes     [][]byte
+	positionSize int
+	subjectSize  int
+	conditions   conditions
+}
+
+// maxWindow keeps one round of reading well within the budget.
+const maxWindow = 2048
+
+// walk returns a page of the items that load makes of the rows. It gives nil for a row to be left out.
+func walk[T any](r *reading, l list, request paging.Request, load func(row) (*T, error)) (page paging.Page[T], err error) {
+	after, err := l.scope.Open(request.Cursor)
+	if err != nil {
+		return page, err
+	}
+	if after != nil && len(after) != l.positionSize {
+		return page, paging.ErrBadCursor
+	}
+	for size := request.Size() + 1; !r.budget.Spent(); size *= 2 {
+		rows, end, err := l.window(r, after, size)
+		if err != nil {
+			return page, err
+		}
+		for _, row := range rows {
+			item, err := load(row)
+			if err != nil {
+				return page, err
+			}
+			if item != nil && len(page.Items) == request.Size() {
+				page.Next = l.scope.Seal(after)
+				return page, nil
+			}
+			if item != nil {
+				page.Items = append(page.Items, *item)
+			}
+			if after = row.position; r.budget.Spent() {
+				end = after
+				break
+			}
+		}
+		if after = end; end == nil {
+			return page, nil
+		}
+		size = min(size, maxWindow)
+	}
+	page.Next = l.scope.Seal(after)
+	return page, nil
+}
+
+// window returns, in order, all rows that meet the conditions from after to end.
+// It stops at about size of them. A nil end is the end of the list.
+func (l list) window(keys kv.Reader, after []byte, size int) (rows []row, end []byte, err error) {
+	for _, prefix := range l.prefixes {
+		scanned, found := 0, 0
+		err := keys.Scan(kv.Range{Prefix: prefix, From: slices.Concat(prefix, after, []byte{0})}, func(key, value []byte) bool {
+			position := key[len(prefix):]
+			if end != nil && bytes.Compare(position, end) > 0 {
+				return false
+			}
+			if l.conditions.metBy(value[l.subjectSize:]) {
+				kept := slices.Concat(position, value[:l.subjectSize])
+				rows, found = append(rows, row{prefix, kept[:len(position)], kept[len(position):]}), found+1
+			}
+			if scanned++; found < size && scanned < maxWindow {
+				return true
+			}
+			end = slices.Clone(position)
+			return false
+		})
+		if err != nil {
+			return nil, nil, err
+		}
+	}
+	rows = slices.DeleteFunc(rows, func(r row) bool { return end != nil && bytes.Compare(r.position, end) > 0 })
+	slices.SortFunc(rows, func(a, b row) int { return bytes.Compare(a.position, b.position) })
+	return rows, end, nil
+}
+
+func scopeOf(name string, c conditions) paging.Scope {
+	return paging.Scope(appendTerms([]byte(name), c...))
+}
