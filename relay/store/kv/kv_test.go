@@ -1,0 +1,177 @@
+package kv_test
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"log/slog"
+	"maps"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"gamerelay/relay/store/kv"
+)
+
+var quiet = slog.New(slog.DiscardHandler)
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func open(t *testing.T, dir string) *kv.DB {
+	t.Helper()
+	db, err := kv.Open(dir, quiet)
+	must(t, err)
+	return db
+}
+
+func set(t *testing.T, db *kv.DB, key, value string) {
+	t.Helper()
+	batch := db.Begin()
+	batch.Set([]byte(key), []byte(value))
+	_, err := db.Commit(batch)
+	must(t, err)
+}
+
+func dump(t *testing.T, reader kv.Reader, keys kv.Range) (entries []string) {
+	t.Helper()
+	must(t, reader.Scan(keys, func(key, value []byte) bool {
+		entries = append(entries, fmt.Sprintf("%s=%.20s", key, value))
+		return true
+	}))
+	return entries
+}
+
+func contents(t *testing.T, dir string) []string {
+	t.Helper()
+	db := open(t, dir)
+	snapshot := db.Snapshot()
+	entries := dump(t, snapshot, kv.Range{})
+	snapshot.Release()
+	must(t, db.Close())
+	return entries
+}
+
+// afterPowerCut returns a new folder with the journal of an open one, damaged as
+// given, and none of what Badger has not synced.
+func afterPowerCut(t *testing.T, dir string, damage func(segment []byte) []byte) string {
+	t.Helper()
+	copied := t.TempDir()
+	must(t, os.Mkdir(filepath.Join(copied, "journal"), 0o700))
+	segments, _ := filepath.Glob(filepath.Join(dir, "journal", "*"))
+	for _, path := range segments {
+		segment, err := os.ReadFile(path)
+		must(t, err)
+		must(t, os.WriteFile(filepath.Join(copied, "journal", filepath.Base(path)), damage(segment), 0o600))
+	}
+	return copied
+}
+
+func TestRecovery(t *testing.T) {
+	dir := t.TempDir()
+	db := open(t, dir)
+	defer func() { must(t, db.Close()) }()
+	for _, key := range []string{"first", "second", "third"} {
+		set(t, db, key, "v")
+	}
+	spoil := func(key string) func([]byte) []byte {
+		return func(segment []byte) []byte { return bytes.Replace(segment, []byte(key), bytes.ToUpper([]byte(key)), 1) }
+	}
+	for name, c := range map[string]struct {
+		damage func([]byte) []byte
+		want   []string
+	}{
+		"whole":                {spoil("none"), []string{"first=v", "second=v", "third=v"}},
+		"last record torn":     {spoil("third"), []string{"first=v", "second=v"}},
+		"last record cut":      {func(s []byte) []byte { return s[:bytes.Index(s, []byte("third"))] }, []string{"first=v", "second=v"}},
+		"only record unsynced": {func(s []byte) []byte { return s[:10] }, nil},
+	} {
+		recovered := afterPowerCut(t, dir, c.damage)
+		again := open(t, recovered)
+		set(t, again, "z", "later")
+		must(t, again.Maintain())
+		twice := afterPowerCut(t, recovered, spoil("none"))
+		must(t, again.Close())
+		want := slices.Concat(c.want, []string{"z=later"})
+		if closed, cut := contents(t, recovered), contents(t, twice); !slices.Equal(closed, want) || !slices.Equal(cut, want) {
+			t.Errorf("%s: got %v after a close and %v after a second cut, want %v", name, closed, cut, want)
+		}
+	}
+	if _, err := kv.Open(afterPowerCut(t, dir, spoil("second")), quiet); err == nil || !strings.Contains(err.Error(), "damaged") {
+		t.Errorf("damage before acknowledged commits gave %v", err)
+	}
+}
+
+func TestACommitLargerThanBadgersIsWhole(t *testing.T) {
+	dir := t.TempDir()
+	db := open(t, dir)
+	batch := db.Begin()
+	for i := range 12 {
+		batch.Set(fmt.Appendf(nil, "k%02d", i), bytes.Repeat([]byte{'v'}, 600_000+i*50_000))
+	}
+	before := db.Snapshot()
+	_, err := db.Commit(batch)
+	must(t, err)
+	if seen := dump(t, before, kv.Range{}); seen != nil {
+		t.Errorf("an earlier snapshot sees %v", seen)
+	}
+	before.Release()
+	must(t, db.Close())
+	if got := contents(t, dir); len(got) != 12 {
+		t.Errorf("got %v", got)
+	}
+	if left, _ := filepath.Glob(filepath.Join(dir, "journal", "*")); left != nil {
+		t.Errorf("a clean close left %v", left)
+	}
+}
+
+func TestAFolderOpensOnce(t *testing.T) {
+	dir := t.TempDir()
+	db := open(t, dir)
+	if _, err := kv.Open(dir, quiet); !errors.Is(err, kv.ErrLocked) {
+		t.Errorf("got %v", err)
+	}
+	must(t, db.Close())
+}
+
+func TestABatchReadsItsOwnChanges(t *testing.T) {
+	db, random, model := open(t, t.TempDir()), rand.New(rand.NewPCG(1, 1)), map[string]string{}
+	key := func() string { return fmt.Sprintf("%d%d", random.IntN(3), random.IntN(10)) }
+	for range 30 {
+		batch := db.Begin()
+		for range 10 {
+			if k := key(); random.IntN(3) == 0 {
+				batch.Delete([]byte(k))
+				delete(model, k)
+			} else {
+				model[k] = key()[:random.IntN(3)]
+				batch.Set([]byte(k), []byte(model[k]))
+			}
+			from, reverse := key(), random.IntN(2) == 0
+			var want []string
+			for _, k := range slices.Sorted(maps.Keys(model)) {
+				if k[0] == from[0] && (k == from || k < from == reverse) {
+					want = append(want, k+"="+model[k])
+				}
+			}
+			if reverse {
+				slices.Reverse(want)
+			}
+			got := dump(t, batch, kv.Range{Prefix: []byte(from[:1]), From: []byte(from), Reverse: reverse})
+			value, err := batch.Get([]byte(from))
+			if wantValue, held := model[from]; err != nil || !slices.Equal(got, want) || held != (value != nil) || string(value) != wantValue {
+				t.Fatalf("from %s, reverse %v: got %v and %q, want %v", from, reverse, got, value, want)
+			}
+		}
+		_, err := db.Commit(batch)
+		must(t, err)
+	}
+	must(t, db.Close())
+}
