@@ -33,16 +33,20 @@ func Get(view *store.View, id wire.ID, held Held) (system RuleSystem, found bool
 	if !found || record.Kind() != sashite.KindRuleSystem {
 		return RuleSystem{}, false, err
 	}
-	rules, err := sashite.ParseRuleSystem(&record.Unpack().Event)
+	return describe(view, record.Packed, held)
+}
+
+func describe(keys kv.Reader, event wire.Packed, held Held) (system RuleSystem, conforms bool, err error) {
+	rules, err := sashite.ParseRuleSystem(&event.Unpack().Event)
 	if err != nil {
 		return RuleSystem{}, false, nil //nolint:nilerr // a rule system that does not conform is ignored
 	}
-	usage, err := loadUsage(view, usageKey(id, rules.Game))
+	usage, err := loadUsage(keys, usageKey(event.ID(), rules.Game))
 	if err != nil {
 		return RuleSystem{}, false, err
 	}
 	return RuleSystem{
-		Event: record.Packed, Game: rules.Game, ABI: rules.ABI, Usage: usage,
+		Event: event, Game: rules.Game, ABI: rules.ABI, Usage: usage,
 		Digest: rules.Digest, ModuleHeld: held.hasHex(rules.Digest),
 		SpecDigest: rules.SpecDigest, SpecHeld: held.hasHex(rules.SpecDigest),
 	}, true, nil

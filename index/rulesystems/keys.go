@@ -11,7 +11,8 @@ import (
 
 // The tables of the view. Numbers are big-endian and widths are in bytes.
 const (
-	// term 16 | position → the rule system's terms, 16 each
+	// term 16 | position → the rule system's five terms, 16 each | wire.Packed, if short.
+	// The lists bySpec are never paged, and have no values.
 	listTable = 'l'
 	// rules id 32 | game → Usage. The game is the referring events' own, so the count
 	// does not depend on whether the rule system is held, and a wrong reference is never read.
@@ -37,7 +38,12 @@ func (p position) id() wire.ID { return wire.ID(p[8:]) }
 // term is the hash of one thing that a list can be asked for.
 type term [termSize]byte
 
-const termSize = 16
+const (
+	termSize  = 16
+	termsSize = 5 * termSize
+	// maxInlineEvent is the longest event that a list holds a copy of, which spares a page two look-ups for each item.
+	maxInlineEvent = 2 << 10
+)
 
 // The fields that a term can be about.
 const (

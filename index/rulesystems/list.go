@@ -52,17 +52,14 @@ func List(view *store.View, filter Filter, request paging.Request, held Held) (p
 	}
 	var budget paging.Budget
 	page.Items = make([]RuleSystem, 0, len(found))
-	for _, at := range found {
+	for _, e := range found {
 		if budget.Spent() {
-			rest = at[:]
+			rest = e.at[:]
 			break
 		}
-		system, listed, err := Get(view, at.id(), held)
+		system, err := e.load(view, held)
 		if err != nil {
 			return page, err
-		}
-		if !listed {
-			return page, fmt.Errorf("the list of rule systems names %s, which is missing", at.id())
 		}
 		budget.Read(len(system.Event))
 		page.Items = append(page.Items, system)
@@ -73,19 +70,38 @@ func List(view *store.View, filter Filter, request paging.Request, held Held) (p
 	return page, nil
 }
 
-// find returns up to limit positions that have all the terms, and the position to go on from, if any.
-func find(keys kv.Reader, terms []term, from []byte, limit int) (found []position, rest []byte, err error) {
+// entry is one rule system in a list.
+type entry struct {
+	at    position
+	event wire.Packed // empty if it is too long to be kept there
+}
+
+func (e entry) load(view *store.View, held Held) (system RuleSystem, err error) {
+	var found bool
+	if len(e.event) > 0 {
+		system, found, err = describe(view, e.event, held)
+	} else {
+		system, found, err = Get(view, e.at.id(), held)
+	}
+	if err == nil && !found {
+		err = fmt.Errorf("the list of rule systems names %s, which is missing", e.at.id())
+	}
+	return system, err
+}
+
+// find returns up to limit entries that have all the terms, and the position to go on from, if any.
+func find(keys kv.Reader, terms []term, from []byte, limit int) (found []entry, rest []byte, err error) {
 	var budget paging.Budget
 	prefix := terms[0].key(nil)
 	err = keys.Scan(kv.Range{Prefix: prefix, From: terms[0].key(from)}, func(key, value []byte) bool {
-		matches := !slices.ContainsFunc(terms, func(t term) bool { return !hasTerm(value, t) })
+		matches := !slices.ContainsFunc(terms, func(t term) bool { return !hasTerm(value[:termsSize], t) })
 		if budget.Spent() || matches && len(found) == limit {
 			rest = slices.Clone(key[len(prefix):])
 			return false
 		}
 		budget.Read(len(value))
 		if matches {
-			found = append(found, position(key[len(prefix):]))
+			found = append(found, entry{position(key[len(prefix):]), slices.Clone(value[termsSize:])})
 		}
 		return true
 	})

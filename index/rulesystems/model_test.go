@@ -55,7 +55,7 @@ func randomEvents(r *rand.Rand) (events []*nostr.Event) {
 	}
 	for range 12 {
 		d := sample.New(3417, "game|"+pick(r, games...), "x|"+pick(r, digests[:2]...), "abi|"+pick(r, abis...), "nonce|0|0")
-		add(pick(r, d, d, d.Add("spec|"+pick(r, digests[:3]...)), d.Drop("abi").Set("x|"+digests[3])))
+		add(pick(r, d, d.Saying(strings.Repeat("long", 600)), d.Add("spec|"+pick(r, digests[:3]...)), d.Drop("abi").Set("x|"+digests[3])))
 	}
 	for range 80 {
 		d := sample.New(pick(r, 3418, 3419, 3420, 3422, 3423, 3440), "game|"+pick(r, games...), "e|"+pick(r, events[:12]...).ID+"||rules")
@@ -167,6 +167,23 @@ func TestLargeEventsShortenThePage(t *testing.T) {
 	}
 	must(t, s.Read(t.Context(), func(view *store.View) error {
 		if items, pages := walk(t, view, rulesystems.Filter{}, 100); len(items) != 12 || pages != 2 {
+			t.Errorf("got %d items in %d pages", len(items), pages)
+		}
+		return nil
+	}))
+}
+
+func TestALongSearchIsSpreadOverPages(t *testing.T) {
+	s, common := openStore(t), sample.RuleSystem.Set("nonce|0|0").Saying(strings.Repeat("x", 1500))
+	events := []*nostr.Event{stored(common.Set("game|rare").At(sample.Now-1), 0)}
+	for i := range uint64(4500) {
+		events = append(events, stored(common, i+1))
+	}
+	for batch := range slices.Chunk(events, 500) {
+		s.Add(batch...)
+	}
+	must(t, s.Read(t.Context(), func(view *store.View) error {
+		if items, pages := walk(t, view, rulesystems.Filter{Game: "rare", ABI: "example.abi/1"}, 100); len(items) != 1 || pages != 2 {
 			t.Errorf("got %d items in %d pages", len(items), pages)
 		}
 		return nil

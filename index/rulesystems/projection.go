@@ -40,15 +40,21 @@ func updateLists(tx *store.Tx, event *wire.Event, held bool) {
 	for _, t := range terms {
 		value = append(value, t[:]...)
 	}
-	if rules.SpecDigest != "" {
-		terms = append(terms, newTerm(bySpec, rules.SpecDigest))
+	if len(event.Packed) <= maxInlineEvent {
+		value = append(value, event.Packed...)
 	}
 	at := positionOf(event.Packed)
-	for _, t := range terms {
+	write := func(list term, value []byte) {
 		if held {
-			tx.Set(t.key(at[:]), value)
+			tx.Set(list.key(at[:]), value)
 		} else {
-			tx.Delete(t.key(at[:]))
+			tx.Delete(list.key(at[:]))
 		}
+	}
+	for _, t := range terms {
+		write(t, value)
+	}
+	if rules.SpecDigest != "" {
+		write(newTerm(bySpec, rules.SpecDigest), nil)
 	}
 }
