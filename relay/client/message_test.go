@@ -18,6 +18,8 @@ func TestParse(t *testing.T) {
 		`["CLOSED","s","error: why"]`:      {Type: "CLOSED", Subscription: "s", Reason: "error: why"},
 		`["NOTICE","hi"]`:                  {Type: "NOTICE", Reason: "hi"},
 		`["AUTH","c"]`:                     {Type: "AUTH", Challenge: "c"},
+		`["NEG-MSG","s","61"]`:             {Type: "NEG-MSG", Subscription: "s", Negentropy: []byte{0x61}},
+		`["NEG-ERR","s","blocked: big",9]`: {Type: "NEG-ERR", Subscription: "s", Reason: "blocked: big"},
 		`["COUNT","s",{"count":1}]`:        {Type: "COUNT"},
 	} {
 		want.Raw = []byte(raw)
