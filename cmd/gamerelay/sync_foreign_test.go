@@ -147,7 +147,7 @@ func TestSyncDistrustsTheOtherRelay(t *testing.T) {
 	local.Connect().Accepts(ours)
 	output := requireOutcome(t, 0, "down: 1 stored, 0 duplicate, 0 left out, 5 refused\n       2  invalid: timestamp … is too far",
 		syncArgs(local, remote.start(t), `--filter={"kinds":[7]}`)...)
-	for _, part := range []string{"signature", "protected", "does not match the filter", `1  blocked: \x1b[2J\nno`} {
+	for _, part := range []string{"signature", "NIP-70", "does not match the filter", `1  blocked: \x1b[2J\nno`} {
 		if !strings.Contains(output, part) {
 			t.Errorf("%q lacks %q", output, part)
 		}

@@ -38,11 +38,11 @@ func TestSyncMakesTwoRelaysEqualInPlayOrder(t *testing.T) {
 	for name, flags := range map[string][2][]string{
 		"by NIP-77":              {},
 		"too large for the peer": {nil, {"--max-sync-events=5"}},
-		"too large here":         {{"--max-sync-events=40"}, nil},
+		"too large here":         {{"--max-sync-events=70"}, nil},
 	} {
 		t.Run(name, func(t *testing.T) {
 			local, remote := nodetest.Start(t, flags[0]...), nodetest.Start(t, flags[1]...)
-			games := local.Traffic.Games(4, traffic.GameOptions{Rounds: 8, Seconds: 6})
+			games := local.Traffic.Games(4, traffic.GameOptions{Rounds: 12, Seconds: 6})
 			for i, game := range games {
 				[]*nodetest.Relay{local, remote}[i%2].Connect().Accepts(game.Stored()...)
 			}

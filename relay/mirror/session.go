@@ -75,7 +75,7 @@ func (s *session) fallShort(cause error) {
 type overfull int64
 
 func (o overfull) Error() string {
-	return fmt.Sprintf("too many events are dated %d to sync them at once; narrow the filter", int64(o))
+	return fmt.Sprintf("too many events are dated %d to sync them at once; narrow the filter, or allow a sync more events", int64(o))
 }
 
 // reconcile makes the two sides equal within the filter.
