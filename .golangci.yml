@@ -4,6 +4,7 @@ linters:
   enable:
     - bodyclose
     - copyloopvar
+    - depguard
     - errorlint
     - gocritic
     - misspell
@@ -12,6 +13,36 @@ linters:
     - unconvert
     - unparam
     - usestdlibvars
+  settings:
+    depguard:
+      rules:
+        only-commands-know-everything:
+          files: ["!$test", "!**/cmd/**"]
+          deny:
+            - { pkg: gamerelay/cmd, desc: only cmd wires the parts together }
+        relay-knows-no-game:
+          files: ["!$test", "${base-path}/relay/**", "${base-path}/migrations/**"]
+          deny:
+            - { pkg: gamerelay/policies, desc: pass the rule in as a function }
+            - { pkg: gamerelay/protocol, desc: pass the rule in as a function }
+            - { pkg: gamerelay/index, desc: pass the view in as a projection }
+        protocol-is-pure:
+          files: ["!$test", "${base-path}/protocol/**"]
+          deny:
+            - { pkg: gamerelay/relay, desc: protocol only parses }
+            - { pkg: gamerelay/policies, desc: protocol only parses }
+            - { pkg: gamerelay/index, desc: protocol only parses }
+        policies-fit-any-relay:
+          files: ["!$test", "${base-path}/policies/**"]
+          list-mode: lax
+          allow: [gamerelay/relay/wire]
+          deny:
+            - { pkg: gamerelay/relay, desc: take what you need as a function }
+            - { pkg: gamerelay/index, desc: take what you need as a function }
+        badger-stays-in-kv:
+          files: ["$all", "!**/relay/store/kv/**"]
+          deny:
+            - { pkg: github.com/dgraph-io/badger, desc: use relay/store/kv }
   exclusions:
     presets:
       - std-error-handling

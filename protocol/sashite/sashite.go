@@ -1,7 +1,7 @@
 // Package sashite parses the events of the Sashité suite: rule systems, composed puzzles and their
 // validations, challenge policies, and the references that tie game sessions together.
 //
-// Parsers never decode content, take time linear in the number of tags and do not allocate for a
+// Parsers of events never decode content, take time linear in the number of tags and do not allocate for a
 // conforming event. They assume a verified id and signature. The strings of a parsed value are the
 // event's own: clone any that will outlive it.
 //
