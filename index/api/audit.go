@@ -1,3 +1,147 @@
 package api
 
-func (s *server) routeAudit() {}
+import (
+	"bufio"
+	"errors"
+	"net/http"
+	"reflect"
+	"time"
+
+	"golang.org/x/sync/semaphore"
+
+	"gamerelay/index/audit"
+	"gamerelay/index/gamelog"
+	"gamerelay/relay/store"
+	"gamerelay/relay/wire"
+)
+
+const (
+	linesType = "application/x-ndjson"
+	// OmittedHeader carries the gamelog.Omission of a log that is not whole.
+	OmittedHeader = "Log-Omitted"
+	// maxSendingBytes bounds the logs that slow clients keep in memory between them.
+	maxSendingBytes = 2 * gamelog.MaxBytes
+	// smallLogBytes is no more than any other answer may hold, so such a log is sent even when that bound is reached.
+	smallLogBytes = 1 << 20
+)
+
+// logLine is how the document describes a gamelog.Entry.
+type logLine struct {
+	Event      wire.Packed `json:"event"`
+	ReceivedAt int64       `json:"received_at" doc:"When this relay received the event, in Unix seconds."`
+	Arrival    uint64      `json:"arrival" doc:"Orders the events that this relay received in one second."`
+}
+
+// gameRecords serves what is made from a whole game's log.
+type gameRecords struct {
+	*server
+	gate    *gamelog.Gate
+	sending *semaphore.Weighted
+}
+
+func (s *server) routeAudit() {
+	records := &gameRecords{s, gamelog.NewGate(), semaphore.NewWeighted(maxSendingBytes)}
+
+	op := operation{"get-game-log", "/games/{id}/log", "A game's events in play order, one a line"}
+	s.document(op, logParams(new(wire.ID), new(string)), content{linesType: reflect.TypeFor[logLine]()})
+	s.handle(op, records.serveLog)
+
+	op = operation{"audit-game", "/games/{id}/audit", "Whether a game's record bears out its GM's commitments"}
+	s.document(op, recordParams(new(wire.ID)), content{jsonType: reflect.TypeFor[audit.Report]()})
+	s.handle(op, records.serveAudit)
+}
+
+func recordParams(id *wire.ID) []param {
+	return []param{fromPath(idParam("id", "The id of the game's start event.", func(parsed wire.ID) { *id = parsed }))}
+}
+
+func logParams(id *wire.ID, include *string) []param {
+	return append(recordParams(id), tokenParam("include", "With head, the GM's latest snapshot is added as the last line.",
+		include, func(text string) bool { return text == "head" }, "head"))
+}
+
+// withLog runs use within the gate, and after the store's snapshot is released.
+func (g *gameRecords) withLog(r *http.Request, id wire.ID, use func(*gamelog.Log) error) error {
+	err := g.gate.Do(r.Context(), func() error {
+		log, err := read(g.server, r, func(view *store.View) (*gamelog.Log, error) { return gamelog.Read(view, id) })
+		if err != nil {
+			return err
+		}
+		return use(log)
+	})
+	switch {
+	case errors.Is(err, gamelog.ErrNoGame):
+		return notFound(err.Error())
+	case errors.Is(err, gamelog.ErrBusy):
+		return problem(http.StatusServiceUnavailable, err.Error())
+	}
+	return err
+}
+
+func (g *gameRecords) serveAudit(w http.ResponseWriter, r *http.Request) error {
+	var id wire.ID
+	if err := bind(r, recordParams(&id)); err != nil {
+		return err
+	}
+	encoder := newEncoder()
+	defer encoder.release()
+	if err := g.withLog(r, id, func(log *gamelog.Log) error { return appendJSON(encoder, audit.Run(log)) }); err != nil {
+		return err
+	}
+	g.send(w, r, jsonType, encoder.text)
+	return nil
+}
+
+func (g *gameRecords) serveLog(w http.ResponseWriter, r *http.Request) error {
+	var id wire.ID
+	var include string
+	if err := bind(r, logParams(&id, &include)); err != nil {
+		return err
+	}
+	var log *gamelog.Log
+	var reserved int64
+	err := g.withLog(r, id, func(read *gamelog.Log) error {
+		if log = read; log.Size() > smallLogBytes {
+			reserved = int64(log.Size())
+		}
+		if !g.sending.TryAcquire(reserved) {
+			return gamelog.ErrBusy
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	defer g.sending.Release(reserved)
+
+	entries := log.Entries
+	if include != "" && log.Head.Event != nil {
+		entries = append(entries, log.Head)
+	}
+	w.Header().Set("Content-Type", linesType)
+	w.Header().Set("Cache-Control", "no-cache")
+	if log.Omitted != gamelog.OmittedNothing {
+		w.Header().Set(OmittedHeader, string(log.Omitted))
+		w.Header().Add("Access-Control-Expose-Headers", OmittedHeader)
+	}
+	if err := writeEntries(w, entries); err != nil {
+		g.Log.Debug("API client left before its answer", "error", err)
+	}
+	return nil
+}
+
+func writeEntries(w http.ResponseWriter, entries []gamelog.Entry) error {
+	err := http.NewResponseController(w).SetWriteDeadline(time.Now().Add(writeTimeout))
+	if err != nil && !errors.Is(err, http.ErrNotSupported) {
+		return err
+	}
+	out := bufio.NewWriterSize(w, 64<<10)
+	var line []byte
+	for _, entry := range entries {
+		line = append(entry.AppendJSON(line[:0]), '\n')
+		if _, err := out.Write(line); err != nil {
+			return err
+		}
+	}
+	return out.Flush()
+}

@@ -4,10 +4,12 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"encoding/binary"
+	"fmt"
 	"maps"
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
 
@@ -38,71 +40,83 @@ func (v Value) Fingerprint() Fingerprint {
 	if v.IsNull() {
 		text = jsontext.Value("null")
 	}
-	sum, _ := fingerprint(text)
-	return sum
+	meaning, _ := appendMeaning(nil, text)
+	return sha256.Sum256(meaning)
 }
 
-// fingerprint takes valid JSON without leading space, and also returns what follows its first value.
-// It reads the text itself because jsontext turns every lone surrogate into the same character.
-func fingerprint(text []byte) (Fingerprint, []byte) {
+// appendMeaning adds an unambiguous form of the first value in valid JSON, and returns what follows that
+// value. It reads the text itself because jsontext turns every lone surrogate into the same character.
+func appendMeaning(dst, text []byte) (meaning, rest []byte) {
 	switch text[0] {
 	case '{':
-		return fingerprintObject(text)
+		return appendObject(dst, text)
 	case '[':
-		summary := []byte{'['}
+		dst = append(dst, '[')
 		for text = nextToken(text[1:]); text[0] != ']'; text = nextToken(text) {
-			var element Fingerprint
-			element, text = fingerprint(text)
-			chained := sha256.Sum256(append(summary, element[:]...))
-			summary = append(summary[:1], chained[:]...)
+			dst, text = appendMeaning(dst, text)
 		}
-		return sha256.Sum256(summary), text[1:]
+		return append(dst, ']'), text[1:]
 	case '"':
 		units, rest := codeUnits(text)
-		return sha256.Sum256(units), rest
+		return appendString(dst, units), rest
+	case 't', 'n':
+		return append(dst, text[0]), text[len("true"):]
+	case 'f':
+		return append(dst, text[0]), text[len("false"):]
 	}
-	end := bytes.IndexAny(text, ",]} \t\r\n")
-	if end < 0 {
-		end = len(text)
+	rest = bytes.TrimLeft(text, "0123456789+-.eE")
+	number := parseNumber(string(text[:len(text)-len(rest)]))
+	if math.IsInf(number, 0) {
+		return append(dst, 'n'), rest
 	}
-	return fingerprintLiteral(text[:end]), text[end:]
+	if number == 0 {
+		return append(dst, '0'), rest // -0 too
+	}
+	return binary.BigEndian.AppendUint64(append(dst, '#'), math.Float64bits(number)), rest
 }
 
-func fingerprintObject(text []byte) (Fingerprint, []byte) {
-	members := map[string]Fingerprint{}
+// appendObject hashes each member, so that sorting does not copy nested values again at every level.
+func appendObject(dst, text []byte) (meaning, rest []byte) {
+	members, start := map[string]Fingerprint{}, len(dst)
 	for text = nextToken(text[1:]); text[0] != '}'; text = nextToken(text) {
 		name, rest := codeUnits(text)
-		members[string(name)], text = fingerprint(nextToken(rest))
+		dst, text = appendMeaning(dst, nextToken(rest))
+		members[string(name)], dst = sha256.Sum256(dst[start:]), dst[:start]
 	}
-	summary := []byte{'{'}
+	dst = append(dst, '{')
 	for _, name := range slices.Sorted(maps.Keys(members)) {
 		member := members[name]
-		summary = binary.AppendUvarint(summary, uint64(len(name)))
-		summary = append(append(summary, name...), member[:]...)
+		dst = append(appendString(dst, []byte(name)), member[:]...)
 	}
-	return sha256.Sum256(summary), text[1:]
+	return append(dst, '}'), text[1:]
 }
 
-func fingerprintLiteral(literal []byte) Fingerprint {
-	number, err := strconv.ParseFloat(string(literal), 64)
-	switch {
-	case math.IsInf(number, 0):
-		return sha256.Sum256([]byte("null"))
-	case err != nil: // true, false or null
-		return sha256.Sum256(literal)
-	case number == 0:
-		number = 0 // not -0
+func appendString(dst, units []byte) []byte {
+	return append(binary.AppendUvarint(append(dst, '"'), uint64(len(units))), units...)
+}
+
+// parseNumber returns the double nearest to a JSON number, or an infinity.
+func parseNumber(literal string) float64 {
+	// ParseFloat misplaces the point if thousands of digits cancel the exponent, so move it first.
+	const harmlessLength = 100
+	if len(literal) > harmlessLength {
+		unsigned := strings.TrimPrefix(literal, "-")
+		mantissa, power, _ := strings.Cut(strings.ToLower(unsigned), "e")
+		whole, fraction, _ := strings.Cut(mantissa, ".")
+		digits := strings.TrimLeft(whole+fraction, "0")
+		exponent, _ := strconv.ParseInt(power, 10, 32) // 0 if absent, and clamped if huge
+		literal = fmt.Sprintf("%s0.%s0e%d", literal[:len(literal)-len(unsigned)], digits, exponent+int64(len(digits)-len(fraction)))
 	}
-	return sha256.Sum256(binary.BigEndian.AppendUint64([]byte{'#'}, math.Float64bits(number)))
+	number, _ := strconv.ParseFloat(literal, 64) // the only error left is an overflow, which gives the infinity
+	return number
 }
 
 func nextToken(text []byte) []byte { return bytes.TrimLeft(text, ",: \t\r\n") }
 
 var shortEscapes = [256]rune{'"': '"', '\\': '\\', '/': '/', 'b': '\b', 'f': '\f', 'n': '\n', 'r': '\r', 't': '\t'}
 
-// codeUnits returns the string that text begins with as a quote and then UTF-16, and what follows it.
+// codeUnits returns the string that text begins with as UTF-16, and what follows it.
 func codeUnits(text []byte) (units, rest []byte) {
-	units = append(make([]byte, 0, 32), '"')
 	for text = text[1:]; text[0] != '"'; {
 		char, width := utf8.DecodeRune(text)
 		switch {
@@ -121,11 +135,14 @@ func codeUnits(text []byte) (units, rest []byte) {
 	return units, text[1:]
 }
 
-// whole returns the value if it is a whole number from 0 to JavaScript's largest safe integer.
-func (v Value) whole() (int64, bool) {
-	number, err := strconv.ParseFloat(string(v.text), 64)
-	if err != nil || number < 0 || number >= 1<<53 || number != math.Trunc(number) {
-		return 0, false
+// whole returns the value if it is a whole number from 0 to JavaScript's largest safe integer, or else NoNumber.
+func (v Value) whole() int64 {
+	if v.text.Kind() != '0' {
+		return NoNumber
 	}
-	return int64(number), true
+	number := parseNumber(string(v.text))
+	if number < 0 || number >= 1<<53 || number != math.Trunc(number) {
+		return NoNumber
+	}
+	return int64(number)
 }

@@ -1,0 +1,86 @@
+package main
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/nbd-wtf/go-nostr"
+
+	"gamerelay/bench/traffic"
+	"gamerelay/cmd/gamerelay/node/nodetest"
+	"gamerelay/index/audit"
+)
+
+// requireAudit runs the command, and requires the status and a part of the output.
+func requireAudit(t *testing.T, stdin string, status int, part string, args ...string) {
+	t.Helper()
+	var stdout, stderr strings.Builder
+	got := run(t.Context(), &console{append([]string{"audit"}, args...), strings.NewReader(stdin), &stdout, &stderr})
+	if got != status || !strings.Contains(stdout.String()+stderr.String(), part) {
+		t.Fatalf("audit %v: status %d, want %d with %q\n%s%s", args, got, status, part, &stdout, &stderr)
+	}
+}
+
+func auditInput(events ...*nostr.Event) string {
+	var text strings.Builder
+	for _, event := range events {
+		text.WriteString(event.String() + "\n")
+	}
+	return text.String()
+}
+
+func TestAuditOfFiles(t *testing.T) {
+	games := traffic.New(1, nodetest.Epoch).Games(2, traffic.GameOptions{Rounds: 2})
+	game, honest := games[0], auditInput(games[0].Events...)
+	path := filepath.Join(t.TempDir(), "game.jsonl")
+	if err := os.WriteFile(path, []byte(honest), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	requireAudit(t, "", 0, "PASS", path)
+	requireAudit(t, auditInput(game.Start, game.Rounds[0].Delta), 4, "cited_move_missing", "-")
+
+	fork := *game.Rounds[0].Delta
+	fork.Content = `{"seq":1,"applied":[]}`
+	requireAudit(t, honest+auditInput(game.GM.Sign(fork)), 3, "error (forked_chain)")
+	requireAudit(t, auditInput(&fork)+honest, 0, "line 1: ignored")
+	fork.ID = fork.GetID()
+	requireAudit(t, auditInput(&fork)+honest, 0, "line 1: ignored: the signature")
+	shadow := *game.Rounds[0].Moves[0]
+	shadow.Sig = game.Start.Sig
+	requireAudit(t, auditInput(&shadow)+"not JSON\n"+honest+honest, 0, "Moves checked  4")
+
+	both := honest + auditInput(games[1].Events...)
+	requireAudit(t, both, 1, "pick one with --game")
+	requireAudit(t, both, 0, games[1].ID, "--game", games[1].ID)
+	requireAudit(t, auditInput(game.Log()...), 1, "no game's start")
+	requireAudit(t, "", 1, "found no game events")
+	requireAudit(t, strings.ReplaceAll(honest, `"kind":`, `"kind":-`), 1, "the first that is broken is line 1")
+	requireAudit(t, "", 1, "no such file", path+".absent")
+	requireAudit(t, "", 2, "--game must be", "--game", "7")
+	requireAudit(t, "", 2, "--relay needs a game id", "--relay", "ws://127.0.0.1", path)
+}
+
+func TestAuditIsTheSameFromEverySource(t *testing.T) {
+	relay := nodetest.Start(t)
+	game := relay.Traffic.Game(traffic.GameOptions{Rounds: 2})
+	extra := *game.Rounds[0].Moves[0]
+	extra.CreatedAt--
+	relay.Connect().Accepts(slices.Insert(game.Stored(), slices.Index(game.Stored(), game.Rounds[0].Delta), game.Players[0].Sign(extra))...)
+
+	served := relay.Get("/api/v1/games/" + game.ID + "/audit").Body
+	var report audit.Report
+	if err := json.Unmarshal([]byte(served), &report); err != nil || len(report.Findings) != 1 || report.Findings[0].Received != audit.BeforeClose {
+		t.Fatalf("%s: %v", served, err)
+	}
+	data := relay.Settings().Data
+	requireAudit(t, relay.Get("/api/v1/games/"+game.ID+"/log").Body, 0, served, "--json")
+	requireAudit(t, "", 0, served, "--json", "--relay", relay.URL, game.ID)
+	requireAudit(t, "", 0, served, "--json", "--data", data, game.ID)
+	requireAudit(t, "", 1, "no game has this id", "--relay", relay.HTTPURL, game.End.ID)
+	relay.Stop()
+	requireAudit(t, "", 0, served, "--json", "--data", data, game.ID)
+}
