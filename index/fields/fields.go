@@ -34,7 +34,7 @@ func (r *Reader) Number() int64 {
 	return int64(n)
 }
 
-// Bytes reads a field of AppendBytes. An empty one is nil.
+// Bytes reads a field of AppendBytes. An empty one is nil, as is one past the end.
 func (r *Reader) Bytes() []byte {
 	if size := r.Number(); size > 0 {
 		return r.Take(int(size))

@@ -58,9 +58,13 @@ type Filter struct {
 func (f Filter) list(name string) list {
 	all := conditions{}.withKey(byPlayer, f.Player).withKey(byGM, f.GM).withText(byGame, f.Game)
 	narrowest, rest := all.split()
+	read := gameList{narrowest, f.Status}
+	if f.Player != nil {
+		read.status = statusForPlayers(f.Status)
+	}
 	return list{
-		scope: scopeOf(name+string(f.Status), all), prefixes: [][]byte{gameList{narrowest, f.Status}.prefix()},
-		positionSize: numberSize + idSize, subjectSize: len(place{}), conditions: rest,
+		scope: scopeOf(name+string(f.Status), all), prefixes: [][]byte{read.prefix()},
+		positionSize: numberSize + idSize, conditions: rest,
 	}
 }
 
@@ -71,11 +75,16 @@ func List(view *store.View, filter Filter, request paging.Request) (paging.Page[
 		if public, err := isPublic(r, place(row.subject)); !public {
 			return nil, err
 		}
-		game, err := r.game(wire.ID(row.position[numberSize:]))
-		if game != nil {
-			game.Listed = true
+		id := wire.ID(row.position[numberSize:])
+		e, err := loadEntry(r, id)
+		if e == nil || filter.Status != "" && e.status != filter.Status {
+			return nil, err
 		}
-		return game, err
+		t, err := loadTurn(r, id)
+		if err != nil {
+			return nil, err
+		}
+		return r.game(e, t, true)
 	})
 }
 
@@ -85,46 +94,56 @@ func Turns(view *store.View, player wire.Key, request paging.Request) (paging.Pa
 	r := &reading{view: view}
 	return walk(r, Filter{Player: &player, Status: Active}.list("turns"), request, func(row row) (*Game, error) {
 		id := wire.ID(row.position[numberSize:])
-		if t, err := loadTurn(r, id); !t.allAct && !slices.Contains(t.awaiting, player) {
+		t, err := loadTurn(r, id)
+		if !t.allAct && !slices.Contains(t.awaiting, player) {
 			return nil, err
 		}
-		return r.anyGame(id)
+		return r.anyGame(id, t)
 	})
 }
 
 // Get returns a game, listed or not, or nil if its start is not held.
-func Get(view *store.View, id wire.ID) (*Game, error) { return (&reading{view: view}).anyGame(id) }
+func Get(view *store.View, id wire.ID) (*Game, error) {
+	t, err := loadTurn(view, id)
+	if err != nil {
+		return nil, err
+	}
+	return (&reading{view: view}).anyGame(id, t)
+}
 
 // Running reports, in one look-up, whether a game's start is held and no end or abort is.
 func Running(keys kv.Reader, id wire.ID) (bool, error) {
-	value, err := keys.Get(gameKey(entryTable, id))
+	value, err := keys.Get(gameKey(entryPart, id))
 	f := fields.Reader(value)
 	return Status(f.Bytes()) == Active, err
 }
 
-func (r *reading) anyGame(id wire.ID) (*Game, error) {
-	game, err := r.game(id)
-	if game == nil {
-		return nil, err
-	}
-	lobby, _ := wire.ParseAddress(game.Lobby)
-	game.Listed, err = isPublic(r, placeOf(game.GM, lobby.D))
-	return game, err
-}
-
-// game leaves Listed to its caller.
-func (r *reading) game(id wire.ID) (*Game, error) {
+func (r *reading) anyGame(id wire.ID, t turn) (*Game, error) {
 	e, err := loadEntry(r, id)
 	if e == nil {
 		return nil, err
 	}
-	t, h, err := loadProgress(r, id)
+	listed, err := isPublic(r, e.place)
 	if err != nil {
 		return nil, err
 	}
+	return r.game(e, t, listed)
+}
+
+func (r *reading) game(e *entry, t turn, listed bool) (*Game, error) {
+	h, err := loadHead(r, e.start.id)
+	if err != nil {
+		return nil, err
+	}
+	start, err := r.event(e.start)
+	if err != nil {
+		return nil, err
+	}
+	e.complete(start.Unpack)
 	game := &Game{
-		ID: id, GM: e.gm, Game: e.game, Version: e.version, Players: e.players(), Status: e.status, Seq: h.seq, Result: e.result,
-		Lobby:     tag.Address{Kind: nipgm.KindLobby, PubKey: e.gm.String(), D: e.lobby}.String(),
+		ID: e.start.id, GM: start.Author(), Game: e.game, Version: e.version, Start: start, Listed: listed,
+		Players: append(e.seated, e.joined...), Status: e.status, Seq: h.seq, Result: e.result,
+		Lobby:     tag.Address{Kind: nipgm.KindLobby, PubKey: start.Author().String(), D: e.lobby}.String(),
 		StartedAt: e.start.created, UpdatedAt: max(e.start.created, t.delta.created, h.event.created, e.end.created),
 	}
 	if t.delta.isSet() {
@@ -135,9 +154,6 @@ func (r *reading) game(id wire.ID) (*Game, error) {
 	} else if e.status == Active {
 		game.Awaiting = t.awaiting
 	}
-	if game.Start, err = r.event(e.start); err != nil {
-		return nil, err
-	}
 	if game.Head, err = r.event(h.event); err != nil {
 		return nil, err
 	}
@@ -145,13 +161,4 @@ func (r *reading) game(id wire.ID) (*Game, error) {
 		return nil, err
 	}
 	return game, nil
-}
-
-func loadProgress(keys kv.Reader, id wire.ID) (turn, head, error) {
-	t, err := loadTurn(keys, id)
-	if err != nil {
-		return turn{}, head{}, err
-	}
-	h, err := loadHead(keys, id)
-	return t, h, err
 }

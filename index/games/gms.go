@@ -3,6 +3,7 @@ package games
 import (
 	"fmt"
 
+	"gamerelay/index/fields"
 	"gamerelay/index/keyspace"
 	"gamerelay/index/paging"
 	"gamerelay/protocol/nipgm"
@@ -31,9 +32,9 @@ func updateAnnouncement(tx *store.Tx, event *wire.Event, held bool) {
 	if err != nil {
 		return
 	}
-	id, gm := event.Packed.ID(), event.Packed.Author()
+	gm := event.Packed.Author()
 	at, terms := placeOf(gm, announcement.Game), []term{termOf(byGM, gm[:]), termOf(byGame, announcement.Game)}
-	value := appendTerms(appendTerms(id[:], terms...), termOf(byVersion, announcement.Version))
+	value := refTo(event.Packed).appendTo(rowValue(append(terms, termOf(byVersion, announcement.Version))...))
 	for _, t := range append(terms, everything) {
 		put(tx, keyspace.GMs.Key(announcementTable, t[:], at[:]), value, held)
 	}
@@ -45,11 +46,11 @@ func GMs(view *store.View, filter GMFilter, request paging.Request) (paging.Page
 	rest = rest.withText(byVersion, filter.Version)
 	l := list{
 		scope: scopeOf("gms", append(rest, narrowest)), prefixes: [][]byte{keyspace.GMs.Key(announcementTable, narrowest[:])},
-		positionSize: len(place{}), subjectSize: idSize, conditions: rest,
+		positionSize: len(place{}), conditions: rest,
 	}
 	r, lastSeen := &reading{view: view}, map[wire.Key]int64{}
 	return walk(r, l, request, func(row row) (*GM, error) {
-		gm, err := r.gm(wire.ID(row.subject))
+		gm, err := r.gm(readRef((*fields.Reader)(&row.subject)))
 		if err != nil {
 			return nil, err
 		}
@@ -61,15 +62,15 @@ func GMs(view *store.View, filter GMFilter, request paging.Request) (paging.Page
 	})
 }
 
-func (r *reading) gm(id wire.ID) (*GM, error) {
-	packed, err := r.event(eventRef{id: id})
+func (r *reading) gm(announcement eventRef) (*GM, error) {
+	packed, err := r.event(announcement)
 	if err != nil {
 		return nil, err
 	}
 	event := packed.Unpack()
 	parsed, err := nipgm.ParseAnnouncement(&event.Event)
 	if err != nil {
-		return nil, fmt.Errorf("read announcement %s: %w", id, err)
+		return nil, fmt.Errorf("read announcement %s: %w", event.ID, err)
 	}
 	name := readContent[announcementContent](event.Content).Name
 	return &GM{Announcement: packed, GM: packed.Author(), Game: parsed.Game, Version: parsed.Version, Name: name}, nil

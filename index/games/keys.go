@@ -8,6 +8,7 @@ import (
 	"encoding/binary"
 	"slices"
 
+	"gamerelay/index/fields"
 	"gamerelay/index/keyspace"
 	"gamerelay/relay/wire"
 )
@@ -15,19 +16,17 @@ import (
 // The tables. Widths are in bytes, and ~time sorts the newest first. What changes
 // often is only ever read by its key, since a scan steps over every old version.
 const (
-	// In keyspace.Games; all but the counts exist only while the game's start is held.
-	entryTable  = 'e' // game 32 → entry
-	turnTable   = 't' // game 32 → turn
-	headTable   = 'h' // game 32 → head
-	gameTable   = 'g' // term 16 | status 1 | ~time 8 | game 32 → lobby's place 32 | terms
+	// In keyspace.Games, for the games whose start is held.
+	recordTable = 'r' // game 32 | part 1 → entry, turn or head
+	gameTable   = 'g' // term 16 | status 1 | ~time 8 | game 32 → terms | lobby's place 32
 	countsTable = 'c' // → Counts
 
 	// In keyspace.Lobbies, for public lobbies alone.
-	lobbyTable = 'l' // place 32 → shelf 8 | summary
-	shelfTable = 's' // shelf 8 | place 32 → summary
+	lobbyTable = 'l' // place 32 → lobbyRecord
+	shelfTable = 's' // shelf 8 | place 32 → terms | created 8 | game 32
 
 	// In keyspace.GMs.
-	announcementTable = 'a' // term 16 | place 32 → announcement's id 32 | terms
+	announcementTable = 'a' // term 16 | place 32 → terms | eventRef
 
 	// In keyspace.Activity.
 	hourTable = 'h' // hour 8 → Hour
@@ -39,7 +38,16 @@ const (
 	termSize   = 16
 )
 
-func gameKey(table byte, id wire.ID) []byte { return keyspace.Games.Key(table, id[:]) }
+// The parts of a game's record, which change at different rates and are read together.
+const (
+	entryPart = 'e'
+	headPart  = 'h'
+	turnPart  = 't'
+)
+
+func gameKey(part byte, id wire.ID) []byte {
+	return keyspace.Games.Key(recordTable, id[:], []byte{part})
+}
 
 func number(n int64) []byte { return binary.BigEndian.AppendUint64(nil, uint64(n)) }
 
@@ -82,6 +90,9 @@ func appendTerms(dst []byte, terms ...term) []byte {
 	}
 	return dst
 }
+
+// rowValue starts the value of a list's row. What follows is the list's own.
+func rowValue(terms ...term) []byte { return fields.AppendBytes(nil, appendTerms(nil, terms...)) }
 
 // conditions is the terms that a filter asks for.
 type conditions []term

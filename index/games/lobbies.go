@@ -56,9 +56,9 @@ func (f LobbyFilter) list(now int64) list {
 	if f.Joinable != nil && *f.Joinable {
 		c = append(c, termOf(byJoinable, ""))
 	}
-	l := list{scope: scopeOf(name, c), positionSize: len(place{}), subjectSize: summarySize, conditions: c}
-	today := shelf(now / secondsPerDay) // a lobby may be dated up to a day ahead
-	for _, s := range []shelf{playing, today - maxWait/secondsPerDay, today, today + 1} {
+	l := list{scope: scopeOf(name, c), positionSize: len(place{}), conditions: c}
+	// A lobby may be dated up to a day ahead.
+	for _, s := range []shelf{playing, dayShelf(now - maxWait), dayShelf(now), dayShelf(now + secondsPerDay)} {
 		l.prefixes = append(l.prefixes, s.key(nil))
 	}
 	return l
@@ -71,8 +71,8 @@ func Lobbies(view *store.View, now time.Time, filter LobbyFilter, request paging
 		if alive, err := r.isAlive(row, now.Unix()); !alive {
 			return nil, err
 		}
-		lobby, err := r.lobby(summary(row.subject).id())
-		if err != nil || filter.Joinable != nil && *filter.Joinable != lobby.Joinable {
+		lobby, err := r.lobby(place(row.position))
+		if lobby == nil || filter.Joinable != nil && *filter.Joinable != lobby.Joinable {
 			return nil, err
 		}
 		return lobby, nil
@@ -80,15 +80,19 @@ func Lobbies(view *store.View, now time.Time, filter LobbyFilter, request paging
 }
 
 func (r *reading) isAlive(row row, now int64) (bool, error) {
-	s := summary(row.subject)
+	created, game := readNumber(row.subject), wire.ID(row.subject[numberSize:])
 	if shelf(readNumber(row.prefix[len(row.prefix)-numberSize:])) != playing {
-		return now-s.created() < maxWait, nil
+		return now-created < maxWait, nil
 	}
-	if now-s.created() < maxTurn {
+	if now-created < maxTurn {
 		return true, nil
 	}
-	t, h, err := loadProgress(r, s.game())
-	return now-max(t.delta.created, h.event.created) < maxTurn, err
+	t, err := loadTurn(r, game)
+	if err != nil || now-t.delta.created < maxTurn {
+		return err == nil, err
+	}
+	h, err := loadHead(r, game)
+	return now-h.event.created < maxTurn, err
 }
 
 // admitsPlayers is NIP-GM's join window.
@@ -97,15 +101,19 @@ func admitsPlayers(lobby nipgm.Lobby) bool {
 	return lobby.Status == nipgm.LobbyOpen || underWay && lobby.Join == "anytime"
 }
 
-func (r *reading) lobby(id wire.ID) (*Lobby, error) {
-	packed, err := r.event(eventRef{id: id})
+func (r *reading) lobby(at place) (*Lobby, error) {
+	record, err := loadLobby(r, at)
+	if record == nil {
+		return nil, err
+	}
+	packed, err := r.event(record.event)
 	if err != nil {
 		return nil, err
 	}
 	event := packed.Unpack()
 	parsed, err := nipgm.ParseLobby(&event.Event)
 	if err != nil {
-		return nil, fmt.Errorf("read lobby %s: %w", id, err)
+		return nil, fmt.Errorf("read lobby %s: %w", event.ID, err)
 	}
 	config := readContent[lobbyContent](event.Content)
 	lobby := &Lobby{

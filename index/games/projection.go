@@ -68,7 +68,7 @@ func updateHead(tx *store.Tx, event *wire.Event, held bool) error {
 	if start == nil {
 		return err
 	}
-	key := gameKey(headTable, start.Packed.ID())
+	key := gameKey(headPart, start.Packed.ID())
 	if !held {
 		tx.Delete(key)
 		return nil

@@ -3,7 +3,6 @@ package games
 import (
 	"bytes"
 	"cmp"
-	"slices"
 
 	"gamerelay/index/fields"
 	"gamerelay/relay/store/kv"
@@ -42,6 +41,13 @@ func readRef(f *fields.Reader) eventRef {
 	return eventRef{id: wire.ID(f.Take(idSize)), created: f.Number(), copy: f.Bytes()}
 }
 
+func flag(set bool) int64 {
+	if set {
+		return 1
+	}
+	return 0
+}
+
 func appendKeys(dst []byte, keys []wire.Key) []byte {
 	dst = fields.AppendNumbers(dst, int64(len(keys)))
 	for _, key := range keys {
@@ -58,42 +64,60 @@ func readKeys(f *fields.Reader) []wire.Key {
 	return keys
 }
 
-// entry is what seldom changes about a game.
-type entry struct {
-	status               Status
-	gm                   wire.Key
+// opening is what a start says.
+type opening struct {
 	game, version, lobby string
-	seated               []wire.Key // by the start, in seat order
-	joined               []wire.Key // tagged by a delta and not seated, in key order
-	start, end           eventRef
-	result               []byte
+	seated               []wire.Key
 }
 
-// loadEntry returns nil if the game is not held.
+func openingOf(start *wire.Event) opening {
+	s, _ := readState(start)
+	return opening{s.Game, s.Version, s.Lobby.D, s.tagged()}
+}
+
+// entry is what seldom changes about a game. Its size on disk is bounded, so that a small
+// event never has a large start rewritten: the opening is stored only beside a copy of the start.
+type entry struct {
+	status     Status
+	place      place      // of its lobby
+	joined     []wire.Key // tagged by a delta and not seated, in key order
+	start, end eventRef
+	result     []byte
+	opening
+}
+
+// loadEntry returns nil if the game is not held. Call complete before using the opening.
 func loadEntry(keys kv.Reader, id wire.ID) (*entry, error) {
-	value, err := keys.Get(gameKey(entryTable, id))
+	value, err := keys.Get(gameKey(entryPart, id))
 	if value == nil {
 		return nil, err
 	}
 	f := fields.Reader(value)
 	return &entry{
-		status: Status(f.Bytes()), gm: wire.Key(f.Take(len(wire.Key{}))),
-		game: string(f.Bytes()), version: string(f.Bytes()), lobby: string(f.Bytes()),
-		seated: readKeys(&f), joined: readKeys(&f), start: readRef(&f), end: readRef(&f), result: f.Bytes(),
+		status: Status(f.Bytes()), place: place(f.Take(len(place{}))), joined: readKeys(&f),
+		start: readRef(&f), end: readRef(&f), result: f.Bytes(),
+		opening: opening{string(f.Bytes()), string(f.Bytes()), string(f.Bytes()), readKeys(&f)},
 	}, nil
+}
+
+func (e *entry) complete(start func() *wire.Event) {
+	if e != nil && e.start.copy == nil {
+		e.opening = openingOf(start())
+	}
 }
 
 func (e *entry) encode() []byte {
 	value := make([]byte, 0, 512+len(e.start.copy)+len(e.end.copy)+len(e.result))
-	value = append(fields.AppendBytes(value, e.status), e.gm[:]...)
+	value = appendKeys(append(fields.AppendBytes(value, e.status), e.place[:]...), e.joined)
+	value = fields.AppendBytes(e.end.appendTo(e.start.appendTo(value)), e.result)
+	if e.start.copy == nil {
+		return value
+	}
 	for _, text := range []string{e.game, e.version, e.lobby} {
 		value = fields.AppendBytes(value, text)
 	}
-	value = appendKeys(appendKeys(value, e.seated), e.joined)
-	return fields.AppendBytes(e.end.appendTo(e.start.appendTo(value)), e.result)
+	return appendKeys(value, e.seated)
 }
-
-func (e *entry) players() []wire.Key { return slices.Concat(e.seated, e.joined) }
 
 // turn is what a game's highest delta says. The zero value means that none is held.
 type turn struct {
@@ -104,7 +128,7 @@ type turn struct {
 }
 
 func loadTurn(keys kv.Reader, id wire.ID) (turn, error) {
-	value, err := keys.Get(gameKey(turnTable, id))
+	value, err := keys.Get(gameKey(turnPart, id))
 	if value == nil {
 		return turn{}, err
 	}
@@ -113,11 +137,7 @@ func loadTurn(keys kv.Reader, id wire.ID) (turn, error) {
 }
 
 func (t turn) encode() []byte {
-	var allAct int64
-	if t.allAct {
-		allAct = 1
-	}
-	return appendKeys(fields.AppendNumbers(t.delta.appendTo(make([]byte, 0, 128)), t.seq, allAct), t.awaiting)
+	return appendKeys(fields.AppendNumbers(t.delta.appendTo(make([]byte, 0, 128)), t.seq, flag(t.allAct)), t.awaiting)
 }
 
 // outranks puts the higher seq first, and of two deltas at one seq the lower id.
@@ -132,7 +152,7 @@ type head struct {
 }
 
 func loadHead(keys kv.Reader, id wire.ID) (head, error) {
-	value, err := keys.Get(gameKey(headTable, id))
+	value, err := keys.Get(gameKey(headPart, id))
 	if value == nil {
 		return head{}, err
 	}

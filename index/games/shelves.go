@@ -3,6 +3,7 @@ package games
 import (
 	"slices"
 
+	"gamerelay/index/fields"
 	"gamerelay/index/keyspace"
 	"gamerelay/policies"
 	"gamerelay/protocol/nipgm"
@@ -16,60 +17,78 @@ import (
 type shelf int64
 
 const (
-	playing   shelf = -1 // its game is running
-	unshelved shelf = -2 // closed, or its game is over
+	unshelved shelf = iota // closed, or its game is over
+	playing                // its game is running
+	firstDay
 )
 
 const secondsPerDay = 24 * secondsPerHour
+
+func dayShelf(at int64) shelf { return firstDay + shelf(at/secondsPerDay) }
 
 func (s shelf) key(lobby []byte) []byte {
 	return keyspace.Lobbies.Key(shelfTable, number(int64(s)), lobby)
 }
 
-// summary is what a list needs of a lobby before it reads the event.
-//
-//	0        32           40       72       73
-//	| id 32 | created 8 | game 32 | closed 1 | terms |
-type summary []byte
-
-const summarySize = idSize + numberSize + idSize + 1
-
-func (s summary) id() wire.ID    { return wire.ID(s) }
-func (s summary) created() int64 { return readNumber(s[idSize:]) }
-func (s summary) game() wire.ID  { return wire.ID(s[idSize+numberSize:]) }
-func (s summary) closed() bool   { return s[summarySize-1] == 1 }
-
-func summarize(event *wire.Event, lobby nipgm.Lobby) summary {
-	id, gm := event.Packed.ID(), event.Packed.Author()
-	game, _ := wire.ParseID(lobby.GameID)
-	closed := []byte{0}
-	if lobby.Status == nipgm.LobbyClosed {
-		closed[0] = 1
-	}
-	s := slices.Concat(id[:], number(event.Packed.CreatedAt()), game[:], closed)
-	s = appendTerms(s, termOf(byGM, gm[:]), termOf(byGame, lobby.Game), termOf(byVersion, lobby.Version), termOf(byStatus, lobby.Status))
-	if admitsPlayers(lobby) {
-		s = appendTerms(s, termOf(byJoinable, ""))
-	}
-	return s
-}
-
-// shelf places the lobby, given the game that it names if that names it too.
-func (s summary) shelf(game *entry) shelf {
-	switch {
-	case s.closed() || game != nil && game.status != Active:
-		return unshelved
-	case game != nil:
-		return playing
-	}
-	return shelf(s.created() / secondsPerDay)
+// lobbyRecord is what is known of a public lobby.
+type lobbyRecord struct {
+	shelf  shelf
+	closed bool
+	game   wire.ID // the one it names, or zero
+	event  eventRef
+	terms  []byte // as rowValue gives them
 }
 
 func lobbyKey(lobby place) []byte { return keyspace.Lobbies.Key(lobbyTable, lobby[:]) }
 
+// loadLobby returns nil unless the lobby is held and public.
+func loadLobby(keys kv.Reader, lobby place) (*lobbyRecord, error) {
+	value, err := keys.Get(lobbyKey(lobby))
+	if value == nil {
+		return nil, err
+	}
+	f := fields.Reader(value)
+	return &lobbyRecord{shelf: shelf(f.Number()), closed: f.Number() == 1, game: wire.ID(f.Take(idSize)), event: readRef(&f), terms: f}, nil
+}
+
 func isPublic(keys kv.Reader, lobby place) (bool, error) {
 	value, err := keys.Get(lobbyKey(lobby))
 	return value != nil, err
+}
+
+func newLobbyRecord(event *wire.Event, lobby nipgm.Lobby) *lobbyRecord {
+	gm := event.Packed.Author()
+	terms := []term{termOf(byGM, gm[:]), termOf(byGame, lobby.Game), termOf(byVersion, lobby.Version), termOf(byStatus, lobby.Status)}
+	if admitsPlayers(lobby) {
+		terms = append(terms, termOf(byJoinable, ""))
+	}
+	game, _ := wire.ParseID(lobby.GameID)
+	return &lobbyRecord{closed: lobby.Status == nipgm.LobbyClosed, game: game, event: refTo(event.Packed), terms: rowValue(terms...)}
+}
+
+// shelfFor places the lobby, given the game that it names if that names it too.
+func (l *lobbyRecord) shelfFor(game *entry) shelf {
+	switch {
+	case l.closed || game != nil && game.status != Active:
+		return unshelved
+	case game != nil:
+		return playing
+	}
+	return dayShelf(l.event.created)
+}
+
+func (l *lobbyRecord) shelve(tx *store.Tx, at place, on shelf) {
+	value := fields.AppendNumbers(make([]byte, 0, 192+len(l.event.copy)), int64(on), flag(l.closed))
+	tx.Set(lobbyKey(at), append(l.event.appendTo(append(value, l.game[:]...)), l.terms...))
+	if on != unshelved {
+		tx.Set(on.key(at[:]), slices.Concat(l.terms, number(l.event.created), l.game[:]))
+	}
+}
+
+func (l *lobbyRecord) unshelve(tx *store.Tx, at place) {
+	if l.shelf != unshelved {
+		tx.Delete(l.shelf.key(at[:]))
+	}
 }
 
 func updateLobby(tx *store.Tx, event *wire.Event, held bool) error {
@@ -79,50 +98,36 @@ func updateLobby(tx *store.Tx, event *wire.Event, held bool) error {
 	}
 	at := placeOf(event.Packed.Author(), lobby.Address.D)
 	if !held {
-		value, err := tx.Get(lobbyKey(at))
-		if value != nil {
-			unshelve(tx, at, shelf(readNumber(value)))
+		record, err := loadLobby(tx, at)
+		if record != nil {
+			record.unshelve(tx, at)
 			tx.Delete(lobbyKey(at))
 		}
 		return err
 	}
-	s := summarize(event, lobby)
+	record := newLobbyRecord(event, lobby)
 	var game *entry
 	if lobby.GameID != "" {
-		if game, err = loadEntry(tx, s.game()); err != nil {
+		if game, err = loadEntry(tx, record.game); err != nil {
 			return err
 		}
 	}
-	if game != nil && placeOf(game.gm, game.lobby) != at {
+	if game != nil && game.place != at {
 		game = nil
 	}
-	shelve(tx, at, s.shelf(game), s)
+	record.shelve(tx, at, record.shelfFor(game))
 	return nil
 }
 
 // reshelve moves a game's lobby after the game has changed, or has gone if it is nil.
-func reshelve(tx *store.Tx, lobby place, id wire.ID, game *entry) error {
-	value, err := tx.Get(lobbyKey(lobby))
-	if value == nil {
+func reshelve(tx *store.Tx, at place, id wire.ID, game *entry) error {
+	record, err := loadLobby(tx, at)
+	if record == nil {
 		return err
 	}
-	from, s := shelf(readNumber(value)), summary(value[numberSize:])
-	if to := s.shelf(game); s.game() == id && to != from {
-		unshelve(tx, lobby, from)
-		shelve(tx, lobby, to, s)
+	if to := record.shelfFor(game); record.game == id && to != record.shelf {
+		record.unshelve(tx, at)
+		record.shelve(tx, at, to)
 	}
 	return nil
-}
-
-func shelve(tx *store.Tx, lobby place, on shelf, s summary) {
-	tx.Set(lobbyKey(lobby), append(number(int64(on)), s...))
-	if on != unshelved {
-		tx.Set(on.key(lobby[:]), s)
-	}
-}
-
-func unshelve(tx *store.Tx, lobby place, from shelf) {
-	if from != unshelved {
-		tx.Delete(from.key(lobby[:]))
-	}
 }

@@ -2,9 +2,9 @@ package games
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 
-	"gamerelay/index/keyspace"
 	"gamerelay/protocol/nipgm"
 	"gamerelay/protocol/tag"
 	"gamerelay/relay/store"
@@ -69,7 +69,7 @@ func updateState(tx *store.Tx, event *wire.Event, held bool) error {
 		if held {
 			return recompute(tx, event)
 		}
-		return forget(tx, event.Packed.ID())
+		return forget(tx, event)
 	}
 	start, err := startFor(tx, s.GameID, event)
 	switch {
@@ -78,7 +78,7 @@ func updateState(tx *store.Tx, event *wire.Event, held bool) error {
 	case s.Phase == nipgm.PhaseDelta:
 		return updateDelta(tx, start, s, held)
 	case held:
-		return amend(tx, start.Packed.ID(), s)
+		return amend(tx, start, s)
 	}
 	return recompute(tx, start)
 }
@@ -97,10 +97,10 @@ func updateDelta(tx *store.Tx, start *wire.Event, delta state, held bool) error 
 		return nil
 	}
 	if t := delta.turn(); t.outranks(highest) {
-		tx.Set(gameKey(turnTable, id), t.encode())
+		tx.Set(gameKey(turnPart, id), t.encode())
 	}
 	if delta.mayTagNewcomer(start) {
-		return amend(tx, id, delta)
+		return amend(tx, start, delta)
 	}
 	return nil
 }
@@ -138,30 +138,34 @@ func (e *entry) join(tagged []wire.Key) bool {
 	return !slices.Equal(before, e.joined)
 }
 
-func amend(tx *store.Tx, id wire.ID, s state) error {
-	before, err := loadEntry(tx, id)
+// loadWholeEntry is loadEntry with the opening.
+func loadWholeEntry(tx *store.Tx, start *wire.Event) (*entry, error) {
+	e, err := loadEntry(tx, start.Packed.ID())
+	e.complete(func() *wire.Event { return start })
+	return e, err
+}
+
+func amend(tx *store.Tx, start *wire.Event, s state) error {
+	before, err := loadWholeEntry(tx, start)
 	if before == nil {
 		return err
 	}
 	if after := *before; after.absorb(s) {
-		return replaceEntry(tx, before, &after)
+		return replaceEntry(tx, start, before, &after)
 	}
 	return nil
 }
 
 // recompute works a game out from its events, which may have come before its start.
 func recompute(tx *store.Tx, start *wire.Event) error {
-	id := start.Packed.ID()
-	opening, _ := readState(start)
-	e := &entry{
-		status: Active, gm: start.Packed.Author(), game: opening.Game, version: opening.Version,
-		lobby: opening.Lobby.D, seated: opening.tagged(), start: refTo(start.Packed),
-	}
+	id, gm := start.Packed.ID(), start.Packed.Author()
+	e := &entry{status: Active, start: refTo(start.Packed), opening: openingOf(start)}
+	e.place = placeOf(gm, e.lobby)
 	var highest turn
 	log := wire.Everything()
 	log.Kinds, log.Tags = []int{nipgm.KindState}, []wire.TagFilter{{Name: "e", Values: []string{start.ID}}}
 	err := tx.Each(log, func(record store.Record) bool {
-		if record.Author() != e.gm {
+		if record.Author() != gm {
 			return true
 		}
 		if s, ok := readState(slices.Clone(record.Packed).Unpack()); ok {
@@ -174,85 +178,44 @@ func recompute(tx *store.Tx, start *wire.Event) error {
 	if err != nil {
 		return err
 	}
-	before, err := loadEntry(tx, id)
+	before, err := loadWholeEntry(tx, start)
 	if err != nil {
 		return err
 	}
 	if highest.delta.isSet() || before != nil {
-		put(tx, gameKey(turnTable, id), highest.encode(), highest.delta.isSet())
+		put(tx, gameKey(turnPart, id), highest.encode(), highest.delta.isSet())
 	}
-	if err := replaceEntry(tx, before, e); err != nil {
+	if err := replaceEntry(tx, start, before, e); err != nil {
 		return err
 	}
-	snapshot, held, err := tx.Current(headAddress(e.gm, id))
+	snapshot, held, err := tx.Current(headAddress(gm, id))
 	if !held {
 		return err
 	}
 	return updateHead(tx, snapshot.Unpack(), true)
 }
 
-func forget(tx *store.Tx, id wire.ID) error {
-	before, err := loadEntry(tx, id)
+func forget(tx *store.Tx, start *wire.Event) error {
+	before, err := loadWholeEntry(tx, start)
 	if before == nil {
 		return err
 	}
-	for _, table := range []byte{entryTable, turnTable, headTable} {
-		tx.Delete(gameKey(table, id))
+	for _, part := range []byte{entryPart, turnPart, headPart} {
+		tx.Delete(gameKey(part, start.Packed.ID()))
 	}
-	return replaceEntry(tx, before, nil)
+	return replaceEntry(tx, start, before, nil)
 }
 
 // replaceEntry stores an entry, and keeps the lists, the counts and the lobby in
 // step with it. One of before and after may be nil.
-func replaceEntry(tx *store.Tx, before, after *entry) error {
-	e := before
+func replaceEntry(tx *store.Tx, start *wire.Event, before, after *entry) error {
+	id := start.Packed.ID()
 	if after != nil {
-		e = after
-		tx.Set(gameKey(entryTable, e.start.id), e.encode())
+		tx.Set(gameKey(entryPart, id), after.encode())
 	}
-	lobby := placeOf(e.gm, e.lobby)
-	value := appendTerms(lobby[:], termOf(byGM, e.gm[:]), termOf(byGame, e.game))
-	position := append(number(wire.MaxTime-e.start.created), e.start.id[:]...)
-	left, entered := before.lists(), after.lists()
-	for l := range left {
-		if !entered[l] {
-			tx.Delete(append(l.prefix(), position...))
-		}
-	}
-	for l := range entered {
-		if !left[l] {
-			tx.Set(append(l.prefix(), position...), value)
-		}
-	}
+	relist(tx, start.Packed.Author(), before, after)
 	if err := recount(tx, before, after); err != nil {
 		return err
 	}
-	return reshelve(tx, lobby, e.start.id, after)
-}
-
-// gameList is the games with one term and one status, or with any if that is empty.
-type gameList struct {
-	term   term
-	status Status
-}
-
-func (l gameList) prefix() []byte {
-	return keyspace.Games.Key(gameTable, l.term[:], []byte{byte(1 + slices.Index(Statuses(), l.status))})
-}
-
-// lists returns the lists that the game is in. Whether it is shown there is
-// decided on reading, so that a lobby's rewrite never has to visit its games.
-func (e *entry) lists() map[gameList]bool {
-	if e == nil {
-		return nil
-	}
-	terms := []term{everything, termOf(byGM, e.gm[:]), termOf(byGame, e.game)}
-	for _, player := range e.players() {
-		terms = append(terms, termOf(byPlayer, player[:]))
-	}
-	lists := make(map[gameList]bool, 2*len(terms))
-	for _, t := range terms {
-		lists[gameList{term: t}], lists[gameList{t, e.status}] = true, true
-	}
-	return lists
+	return reshelve(tx, cmp.Or(after, before).place, id, after)
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"gamerelay/index/fields"
 	"gamerelay/index/paging"
 	"gamerelay/relay/store"
 	"gamerelay/relay/store/kv"
@@ -45,7 +46,7 @@ func (r *reading) event(ref eventRef) (wire.Packed, error) {
 	return record.Packed, err
 }
 
-// row is one key of a list: prefix | position → subject | terms
+// row is one key of a list: prefix | position → terms | subject
 type row struct{ prefix, position, subject []byte }
 
 // list is the rows under some prefixes, merged by position. An item's position
@@ -54,12 +55,14 @@ type list struct {
 	scope        paging.Scope
 	prefixes     [][]byte
 	positionSize int
-	subjectSize  int
 	conditions   conditions
 }
 
-// maxWindow keeps one round of reading well within the budget.
-const maxWindow = 2048
+// These keep one round of reading well within the budget.
+const (
+	maxWindow      = 2048
+	maxWindowBytes = 1 << 20
+)
 
 // walk returns a page of the items that load makes of the rows. It gives nil for a row to be left out.
 func walk[T any](r *reading, l list, request paging.Request, load func(row) (*T, error)) (page paging.Page[T], err error) {
@@ -105,17 +108,18 @@ func walk[T any](r *reading, l list, request paging.Request, load func(row) (*T,
 // It stops at about size of them. A nil end is the end of the list.
 func (l list) window(keys kv.Reader, after []byte, size int) (rows []row, end []byte, err error) {
 	for _, prefix := range l.prefixes {
-		scanned, found := 0, 0
+		scanned, found, held := 0, 0, 0
 		err := keys.Scan(kv.Range{Prefix: prefix, From: slices.Concat(prefix, after, []byte{0})}, func(key, value []byte) bool {
 			position := key[len(prefix):]
 			if end != nil && bytes.Compare(position, end) > 0 {
 				return false
 			}
-			if l.conditions.metBy(value[l.subjectSize:]) {
-				kept := slices.Concat(position, value[:l.subjectSize])
+			if subject := fields.Reader(value); l.conditions.metBy(subject.Bytes()) {
+				kept := slices.Concat(position, []byte(subject))
 				rows, found = append(rows, row{prefix, kept[:len(position)], kept[len(position):]}), found+1
+				held += len(kept)
 			}
-			if scanned++; found < size && scanned < maxWindow {
+			if scanned++; found < size && scanned < maxWindow && held < maxWindowBytes {
 				return true
 			}
 			end = slices.Clone(position)
