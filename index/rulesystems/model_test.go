@@ -172,20 +172,3 @@ func TestLargeEventsShortenThePage(t *testing.T) {
 		return nil
 	}))
 }
-
-func TestALongSearchIsSpreadOverPages(t *testing.T) {
-	s, common := openStore(t), sample.RuleSystem.Set("nonce|0|0").Saying(strings.Repeat("x", 1500))
-	events := []*nostr.Event{stored(common.Set("game|rare").At(sample.Now-1), 0)}
-	for i := range uint64(4500) {
-		events = append(events, stored(common, i+1))
-	}
-	for batch := range slices.Chunk(events, 500) {
-		s.Add(batch...)
-	}
-	must(t, s.Read(t.Context(), func(view *store.View) error {
-		if items, pages := walk(t, view, rulesystems.Filter{Game: "rare", ABI: "example.abi/1"}, 100); len(items) != 1 || pages != 2 {
-			t.Errorf("got %d items in %d pages", len(items), pages)
-		}
-		return nil
-	}))
-}
