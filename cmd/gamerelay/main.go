@@ -22,6 +22,7 @@ type commands struct {
 	syncCommands
 	auditCommands
 	adminCommands
+	Demo    demoCommand    `cmd:"" help:"Run a throwaway relay on which bots play."`
 	Config  configCommand  `cmd:"" help:"Print a settings file with every setting explained."`
 	Version versionCommand `cmd:"" help:"Print the version."`
 }
