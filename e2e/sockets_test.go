@@ -25,9 +25,10 @@ func untilClosed(t *testing.T, c *nodetest.Client) (events []string, notice stri
 			return events, notice, closed.Code
 		}
 		must(t, err)
-		if m.Type == "EVENT" {
+		switch m.Type {
+		case "EVENT":
 			events = append(events, string(client.EventID(m.Event)))
-		} else if m.Type == "NOTICE" {
+		case "NOTICE":
 			notice = m.Reason
 		}
 	}
@@ -167,7 +168,7 @@ func TestAQuietConnectionIsPingedAndNeverClosed(t *testing.T) {
 	for range 10 {
 		relay.Time.AwaitSleeper(30 * time.Second)
 		relay.Time.Advance(30 * time.Second)
-		if frame, err := ws.ReadFrame(socket); err != nil || frame.Header.OpCode != ws.OpPing {
+		if frame, err := ws.ReadHeader(socket); err != nil || frame.OpCode != ws.OpPing {
 			t.Fatalf("got %+v, %v", frame, err)
 		}
 	}

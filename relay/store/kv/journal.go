@@ -123,7 +123,7 @@ func (j *journal) write(version uint64, batch *Batch) ([]byte, error) {
 
 	j.record = record
 	if j.end+int64(len(record)) > j.size && len(record) < zeroedAhead/8 {
-		j.record = append(record, make([]byte, zeroedAhead)...)
+		j.record = append(j.record, make([]byte, zeroedAhead)...)
 	}
 	if _, err := j.file.WriteAt(j.record, j.end); err != nil {
 		j.size = j.end

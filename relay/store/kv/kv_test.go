@@ -90,7 +90,7 @@ func TestRecovery(t *testing.T) {
 	}{
 		"whole":                {spoil("none"), []string{"first=v", "second=v", "third=v"}},
 		"last record torn":     {spoil("third"), []string{"first=v", "second=v"}},
-		"last record cut":      {func(s []byte) []byte { return s[:bytes.Index(s, []byte("third"))] }, []string{"first=v", "second=v"}},
+		"last record cut":      {func(s []byte) []byte { return bytes.Split(s, []byte("third"))[0] }, []string{"first=v", "second=v"}},
 		"only record unsynced": {func(s []byte) []byte { return s[:10] }, nil},
 	} {
 		recovered := afterPowerCut(t, dir, c.damage)
