@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"gamerelay/bench/traffic"
 	"gamerelay/cmd/gamerelay/node/nodetest"
 	"gamerelay/relay"
 )
@@ -43,15 +44,17 @@ func TestTheInformationDocumentTellsTheRulesInForce(t *testing.T) {
 }
 
 func TestMetricsStayOnTheirOwnListener(t *testing.T) {
-	r := nodetest.Start(t)
-	c := r.Connect()
+	r := nodetest.Start(t, "--validator", alice.Public)
+	c, puzzle := r.Connect(), r.Traffic.Composition(traffic.CompositionOptions{})
+	c.Accepts(r.Traffic.Game(traffic.GameOptions{}).Start, puzzle, r.Traffic.Verdict(puzzle, traffic.VerdictOptions{Validator: alice}))
 	c.Watch("a", `{}`)
 	c.Accepts(signed(alice, 7, 0))
 	c.Answers(signed(alice, 12345, 0), "blocked:")
 	metrics := nodetest.Do(t, http.MethodGet, r.MetricsURL+"/metrics", nil).Body
 	for _, line := range []string{
 		`gamerelay_events_total{kind="7",outcome="accepted"} 1`, `gamerelay_events_total{kind="other",outcome="blocked"} 1`,
-		"gamerelay_connections 1", "gamerelay_subscriptions 1", "gamerelay_ok_duration_seconds_count 2", "gamerelay_fanout_subscriptions_sum 1",
+		"gamerelay_connections 1", "gamerelay_subscriptions 1", "gamerelay_ok_duration_seconds_count 5", "gamerelay_fanout_subscriptions_sum 1",
+		`gamerelay_games{status="active"} 1`, "gamerelay_puzzles 1",
 	} {
 		if !strings.Contains(metrics, line+"\n") {
 			t.Errorf("no line %s", line)

@@ -52,7 +52,7 @@ func ParseRuleSystem(event *nostr.Event) (RuleSystem, error) {
 		err = errGameTag
 	case !tag.IsHex32(rules.Digest):
 		err = errors.New("a rule system needs exactly one x tag: the module's SHA-256 as 64 lowercase hex digits")
-	case !isABI(rules.ABI):
+	case !IsABI(rules.ABI):
 		err = errors.New("a rule system needs exactly one abi tag: 1 to 64 printable ASCII characters without spaces")
 	case tag.HasValue(event.Tags, "url", ""):
 		err = errors.New("a url tag must hold a URL: fill it in or leave the tag out")

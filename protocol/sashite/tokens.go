@@ -60,8 +60,8 @@ func isWordWith(s, extra string) bool {
 	return s != ""
 }
 
-// isABI matches ^[!-~]{1,64}$.
-func isABI(s string) bool {
+// IsABI matches ^[!-~]{1,64}$.
+func IsABI(s string) bool {
 	return s != "" && len(s) <= maxABILength &&
 		!strings.ContainsFunc(s, func(r rune) bool { return r < '!' || r > '~' })
 }

@@ -1,12 +1,20 @@
 package node
 
 import (
+	"context"
 	"io/fs"
 	"math"
 	"path/filepath"
 	"sync"
 	"syscall"
 	"time"
+
+	"github.com/nbd-wtf/go-nostr"
+
+	"gamerelay/index/games"
+	"gamerelay/policies"
+	"gamerelay/protocol/nipgm"
+	"gamerelay/relay/wire"
 )
 
 // diskGauge reads the free space often enough that no flood can cross the reserve unseen.
@@ -40,6 +48,19 @@ func (n *Node) freeDisk() int64 {
 	}
 	g.low = g.free < int64(s.DiskReserve)
 	return g.free
+}
+
+// inRunningGame is policies.InPlay for NIP-GM games that have not ended, and for any Sashité session.
+func (n *Node) inRunningGame(ctx context.Context, event *nostr.Event) bool {
+	root, isNIPGM := nipgm.Root(event)
+	if inPlay := policies.InPlay(n.find)(ctx, event); !inPlay || !isNIPGM || event.Kind == nipgm.KindHead {
+		return inPlay // a game's last head follows its end
+	}
+	id, _ := wire.ParseID(root)
+	snapshot := n.Store.Snapshot()
+	defer snapshot.Release()
+	running, err := games.Running(snapshot, id)
+	return running || err != nil // a failing read is the store's to report
 }
 
 // dataBytes returns the disk that the data folder takes. Badger's files are sparse, so it counts blocks.

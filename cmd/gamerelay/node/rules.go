@@ -52,7 +52,7 @@ func (n *Node) TimelessRules() []wire.RejectEvent {
 		policies.Conforming,
 		policies.NoExpiringRecords,
 		policies.NoProtectedReposts,
-		policies.KeepDiskReserve(n.freeDisk, int64(s.DiskReserve), n.inPlay()),
+		policies.KeepDiskReserve(n.freeDisk, int64(s.DiskReserve), n.inRunningGame),
 	}
 }
 
@@ -76,10 +76,8 @@ func (n *Node) relaySettings() relay.Settings {
 	}
 }
 
-func (n *Node) inPlay() func(context.Context, *nostr.Event) bool { return policies.InPlay(n.find) }
-
 func (n *Node) standing() func(context.Context, *nostr.Event) relay.Standing {
-	s, inPlay := n.Settings(), n.inPlay()
+	s, inPlay := n.Settings(), policies.InPlay(n.find)
 	var exempt []string
 	for _, key := range s.GM {
 		exempt = append(exempt, key.String())
