@@ -32,6 +32,9 @@ type plainRelay struct {
 	// refuse gives the reason to refuse the nth event sent to it, if any.
 	refuse func(n int) string
 
+	// hungUp, if not nil, is closed when its one WebSocket ends.
+	hungUp chan struct{}
+
 	mu       sync.Mutex
 	offered  int
 	accepted []string
@@ -43,6 +46,9 @@ func (p *plainRelay) start(t *testing.T) (url string) {
 		conn, _, _, err := ws.UpgradeHTTP(r, w)
 		if conn != nil {
 			defer conn.Close()
+		}
+		if err == nil && p.hungUp != nil {
+			defer close(p.hungUp)
 		}
 		for err == nil {
 			var text []byte
@@ -120,14 +126,13 @@ func TestSyncOrdersBySeqAfterSilence(t *testing.T) {
 	game := local.Traffic.Game(traffic.GameOptions{Rounds: 12, Seconds: 1, Plaintext: true})
 	remote := &plainRelay{events: append(game.Log(), game.Start), most: 500, silent: make(chan struct{})}
 	watcher := local.Connect()
-	watcher.Watch("states", `{"kinds":[2601]}`)
+	watcher.Watch("all", `{}`)
 	await, interrupt := startSync(t, syncArgs(local, remote.start(t), "--direction=down"))
 	<-remote.silent
 	local.Time.Advance(30 * time.Second)
 	await("gave no answer")
 	await("0 refused")
-	states := slices.DeleteFunc(game.Stored(), func(e *nostr.Event) bool { return e.Kind != traffic.KindState })
-	requireSynced(t, "states", watcher.Live(), nodetest.IDs(states...))
+	requireSynced(t, "applied", watcher.Live(), append([]string{game.ID}, nodetest.IDs(game.Log()...)...))
 	if status := interrupt(); status != 0 {
 		t.Errorf("got status %d", status)
 	}
@@ -176,9 +181,9 @@ func TestSyncPausesForARateLimitAndKeepsOrder(t *testing.T) {
 	requireSynced(t, "sent", remote.accepted, nodetest.IDs(events...))
 }
 
-func TestSyncDoesNotEchoWhatItFetched(t *testing.T) {
+func TestSyncDoesNotEchoAndEndsWithTheCommand(t *testing.T) {
 	local := nodetest.Start(t)
-	remote := &plainRelay{events: comments(local.Traffic, 7, 1, 3), most: 500}
+	remote := &plainRelay{events: comments(local.Traffic, 7, 1, 3), most: 500, hungUp: make(chan struct{})}
 	first := make(chan struct{})
 	remote.refuse = func(n int) string {
 		if n == 1 {
@@ -187,11 +192,12 @@ func TestSyncDoesNotEchoWhatItFetched(t *testing.T) {
 		return ""
 	}
 	await, interrupt := startSync(t, syncArgs(local, remote.start(t), "--follow"))
-	defer interrupt()
 	await("following")
 	ours := comments(local.Traffic, 7, 0, 1)
 	local.Connect().Accepts(ours...)
 	<-first
+	interrupt()
+	<-remote.hungUp
 	remote.mu.Lock()
 	defer remote.mu.Unlock()
 	requireSynced(t, "sent", remote.accepted, nodetest.IDs(ours...))

@@ -38,11 +38,11 @@ func TestSyncMakesTwoRelaysEqualInPlayOrder(t *testing.T) {
 	for name, flags := range map[string][2][]string{
 		"by NIP-77":              {},
 		"too large for the peer": {nil, {"--max-sync-events=5"}},
-		"too large here":         {{"--max-sync-events=70"}, nil},
+		"too large here":         {{"--max-sync-events=50"}, nil},
 	} {
 		t.Run(name, func(t *testing.T) {
 			local, remote := nodetest.Start(t, flags[0]...), nodetest.Start(t, flags[1]...)
-			games := local.Traffic.Games(4, traffic.GameOptions{Rounds: 12, Seconds: 6})
+			games := local.Traffic.Games(2, traffic.GameOptions{Rounds: 12, Seconds: 4})
 			for i, game := range games {
 				[]*nodetest.Relay{local, remote}[i%2].Connect().Accepts(game.Stored()...)
 			}
@@ -149,4 +149,14 @@ func TestSyncFollowsBothWaysAndReconnects(t *testing.T) {
 	if status := interrupt(); status != 0 {
 		t.Errorf("got status %d", status)
 	}
+}
+
+func TestSyncMovesALongHistoryInParts(t *testing.T) {
+	local, remote := nodetest.Start(t, "--max-sync-events=25"), nodetest.Start(t)
+	game := local.Traffic.Game(traffic.GameOptions{Rounds: 30, Seconds: 15, Plaintext: true})
+	remote.Connect().Accepts(append(game.Log(), game.Start)...)
+	watcher := local.Connect()
+	watcher.Watch("all", `{}`)
+	requireOutcome(t, 0, "more than 25 events are missing", syncArgs(local, remote.URL)...)
+	requireSynced(t, "applied", watcher.Live(), append([]string{game.ID}, nodetest.IDs(game.Log()...)...))
 }

@@ -149,6 +149,9 @@ func (p *pager) narrow(got page) (parts []wire.Filter, exact bool) {
 }
 
 func (p *pager) read(ctx context.Context, filter wire.Filter) (got page, err error) {
+	if most := p.info.Limitation.MaxLimit; most > 0 {
+		filter.Limit = min(filter.Limit, most) // some relays refuse a higher one
+	}
 	err = p.slowDown(ctx, func() (_ bool, err error) {
 		got = page{asked: filter, oldest: wire.MaxTime, kinds: map[int]bool{}, authors: map[wire.Key]bool{}}
 		got.hints, err = p.peer.query(filter, max(filter.Limit, p.MaxEvents), func(text []byte) error { return p.take(text, &got) })

@@ -86,7 +86,11 @@ func (r *reader) next() (s span, ok bool) {
 	case modeFingerprint:
 		s.payload = r.take(len(fingerprint{}))
 	case modeIDs:
-		s.payload = r.take(idBytes * int(min(r.varint(), uint64(len(r.rest)/idBytes+2))))
+		if count := r.varint(); count <= uint64(len(r.rest)/idBytes) {
+			s.payload = r.take(int(count) * idBytes)
+		} else {
+			r.fail(errTruncated)
+		}
 	default:
 		r.fail(fmt.Errorf("negentropy has no mode %d", s.mode))
 	}

@@ -20,8 +20,8 @@ const (
 	stageSummary
 )
 
-// placeInGame orders a game's events of one second by their tags. A move has its seq
-// in its content, which may be sealed, so moves go first: ahead of any delta that cites them.
+// placeInGame orders a game's events of one second by seq. A move's seq is that of
+// the delta that cites it, or one less, and a sealed move shows none: each goes ahead of its delta.
 func placeInGame(event *wire.Event) (place mirror.Place) {
 	game, ok := policies.GameOf(&event.Event)
 	if !ok {
@@ -33,6 +33,9 @@ func placeInGame(event *wire.Event) (place mirror.Place) {
 	switch event.Kind {
 	case nipgm.KindMessage:
 		place.Stage = stageMessage
+		if move, err := nipgm.ParseMove([]byte(event.Content)); err == nil {
+			place.Seq = move.Seq
+		}
 	case nipgm.KindState:
 		place.Seq, place.Stage = placeState(event)
 	case sashite.KindPly:
