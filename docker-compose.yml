@@ -5,7 +5,7 @@
 name: gamerelay
 
 x-service: &service
-  restart: unless-stopped
+  restart: always # with unless-stopped, a container that was sent SIGHUP stays down after a reboot
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
   logging:
