@@ -31,7 +31,7 @@ func startModerated(t *testing.T, args ...string) moderated {
 	return moderated{nodetest.Start(t, append(args, "--admin", moderator.Public)...), t}
 }
 
-func (m moderated) restart(args ...string) moderated { return moderated{m.Restart(args...), m.t} }
+func (m moderated) restart() moderated { return moderated{m.Restart(), m.t} }
 
 // call returns the result as JSON.
 func (m moderated) call(method string, args ...string) string {
