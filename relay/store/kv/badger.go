@@ -8,9 +8,9 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/dgraph-io/badger/v4"
-	"github.com/dgraph-io/badger/v4/options"
 
 	"gamerelay/internal/atomicfile"
 )
@@ -36,7 +36,6 @@ func badgerOptions(dir string, log *slog.Logger) badger.Options {
 		WithBaseTableSize(8 << 20).
 		WithBaseLevelSize(64 << 20).
 		WithValueLogFileSize(MaxValueSize + 1<<20).
-		WithChecksumVerificationMode(options.OnBlockRead).
 		WithVerifyValueChecksum(true)
 }
 
@@ -55,9 +54,17 @@ func (db *DB) lastInTables() (version uint64) {
 	return version
 }
 
-// Maintain gives back the journal segments that the tables have made needless.
-// It may run beside commits.
-func (db *DB) Maintain() error { return db.trimJournal(db.lastInTables()) }
+// Maintain gives back the journal segments that the tables have made needless, and
+// now and then scrubs. It may run beside commits, on one goroutine at a time.
+func (db *DB) Maintain() error {
+	if time.Since(db.scrubbed) >= scrubInterval {
+		db.scrubbed = time.Now()
+		if err := db.Scrub(); err != nil {
+			return err
+		}
+	}
+	return db.trimJournal(db.lastInTables())
+}
 
 // trimJournal drops the segments that end before the version, once all that the
 // tables rest on is synced: their names in the folder, and the values they point to.

@@ -16,6 +16,7 @@ import (
 	"path/filepath"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/dgraph-io/badger/v4"
 	"github.com/gofrs/flock"
@@ -29,11 +30,12 @@ var ErrLocked = errors.New("in use by another process")
 // DB is an open data folder. Snapshots may be taken from any goroutine; Begin,
 // Commit and Close belong to one goroutine at a time.
 type DB struct {
-	badger  *badger.DB
-	journal *journal
-	lock    *flock.Flock
-	tables  string // Badger's folder
-	failure atomic.Pointer[error]
+	badger   *badger.DB
+	journal  *journal
+	lock     *flock.Flock
+	tables   string // Badger's folder
+	scrubbed time.Time
+	failure  atomic.Pointer[error]
 
 	mu      sync.Mutex
 	version uint64         // the last commit that readers may see
@@ -56,12 +58,17 @@ func Open(dir string, log *slog.Logger) (_ *DB, err error) {
 			err = errors.Join(err, db.release())
 		}
 	}()
+	options := badgerOptions(db.tables, log)
+	if err := checkTables(options); err != nil {
+		return nil, err
+	}
 	if err := dropUnsynced(db.tables); err != nil {
 		return nil, err
 	}
-	if db.badger, err = badger.OpenManaged(badgerOptions(db.tables, log)); err != nil {
+	if db.badger, err = badger.OpenManaged(options); err != nil {
 		return nil, fmt.Errorf("open tables: %w", err)
 	}
+	db.scrubbed = time.Now()
 	// A commit can straddle two tables, so the last one found is applied again.
 	inTables := db.lastInTables()
 	db.version = inTables

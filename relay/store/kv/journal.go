@@ -85,7 +85,7 @@ func replaySegment(path string, last uint64, replay func(uint64, []byte) error) 
 			continue
 		}
 		if torn || last != 0 && version != last+1 {
-			return last, fmt.Errorf("%s is damaged before commit %d; restore the folder from a backup", path, version)
+			return last, fmt.Errorf("%w (%s, before commit %d)", ErrDamaged, path, version)
 		}
 		if err := replay(version, changes); err != nil {
 			return last, err

@@ -10,7 +10,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"testing"
 
 	"gamerelay/relay/store/kv"
@@ -104,7 +103,7 @@ func TestRecovery(t *testing.T) {
 			t.Errorf("%s: got %v after a close and %v after a second cut, want %v", name, closed, cut, want)
 		}
 	}
-	if _, err := kv.Open(afterPowerCut(t, dir, spoil("second")), quiet); err == nil || !strings.Contains(err.Error(), "damaged") {
+	if _, err := kv.Open(afterPowerCut(t, dir, spoil("second")), quiet); !errors.Is(err, kv.ErrDamaged) {
 		t.Errorf("damage before acknowledged commits gave %v", err)
 	}
 }
@@ -129,6 +128,52 @@ func TestACommitLargerThanBadgersIsWhole(t *testing.T) {
 	}
 	if left, _ := filepath.Glob(filepath.Join(dir, "journal", "*")); left != nil {
 		t.Errorf("a clean close left %v", left)
+	}
+}
+
+func TestADamagedTableIsReportedAndNeverRead(t *testing.T) {
+	dir := t.TempDir()
+	db := open(t, dir)
+	batch := db.Begin()
+	for i := range 5000 {
+		batch.Set(fmt.Append(nil, i), fmt.Append(nil, i*i))
+	}
+	_, err := db.Commit(batch)
+	must(t, errors.Join(err, db.Close()))
+	tables, _ := filepath.Glob(filepath.Join(dir, "tables", "*.sst"))
+	whole, err := os.ReadFile(tables[0])
+	must(t, err)
+
+	for _, at := range []int{100, len(whole) / 2, len(whole) - 100, len(whole) - 2} {
+		spoiled := slices.Clone(whole)
+		spoiled[at] ^= 0xff
+		must(t, os.WriteFile(tables[0], spoiled, 0o600))
+		if _, err := kv.Open(dir, quiet); !errors.Is(err, kv.ErrDamaged) {
+			t.Errorf("damage at byte %d gave %v", at, err)
+		}
+	}
+	must(t, os.Remove(tables[0]))
+	if _, err := kv.Open(dir, quiet); !errors.Is(err, kv.ErrDamaged) {
+		t.Errorf("a missing table gave %v", err)
+	}
+	must(t, os.WriteFile(tables[0], whole, 0o600))
+	db = open(t, dir)
+	must(t, db.Scrub())
+	file, err := os.OpenFile(tables[0], os.O_WRONLY, 0)
+	must(t, err)
+	_, err = file.WriteAt([]byte("rot"), 100)
+	must(t, errors.Join(err, file.Close()))
+	scrubbed, snapshot := db.Scrub(), db.Snapshot()
+	_, read := snapshot.Get([]byte("1"))
+	snapshot.Release()
+	for _, err := range []error{scrubbed, read, db.Close()} {
+		if !errors.Is(err, kv.ErrDamaged) {
+			t.Errorf("after damage to an open table: %v", err)
+		}
+	}
+	must(t, os.Remove(filepath.Join(dir, "tables", "MANIFEST")))
+	if _, err := kv.Open(dir, quiet); !errors.Is(err, kv.ErrDamaged) {
+		t.Errorf("a missing manifest gave %v", err)
 	}
 }
 

@@ -60,6 +60,9 @@ func (s *Snapshot) Release() {
 
 // Get implements Reader.
 func (s *Snapshot) Get(key []byte) ([]byte, error) {
+	if err := s.db.Err(); errors.Is(err, ErrDamaged) {
+		return nil, err
+	}
 	item, err := s.txn.Get(key)
 	if errors.Is(err, badger.ErrKeyNotFound) {
 		return nil, nil
@@ -72,6 +75,9 @@ func (s *Snapshot) Get(key []byte) ([]byte, error) {
 
 // Scan implements Reader.
 func (s *Snapshot) Scan(keys Range, visit func(key, value []byte) bool) error {
+	if err := s.db.Err(); errors.Is(err, ErrDamaged) {
+		return err
+	}
 	it := s.txn.NewIterator(badger.IteratorOptions{Prefix: keys.Prefix, Reverse: keys.Reverse})
 	defer it.Close()
 	var item *badger.Item
