@@ -106,7 +106,12 @@ func TestRelayIsFilledBeforeAnyTimePasses(t *testing.T) {
 	}
 }
 
-func TestPlayGoesOnAsTimePasses(t *testing.T) {
+type auditReport struct {
+	Verdict  string
+	Findings []json.RawMessage
+}
+
+func TestPlayGoesOnAndEveryVerifiedGameHoldsUp(t *testing.T) {
 	bots := clock.NewManual(nodetest.Epoch)
 	relay, watcher := open(t, bots)
 	awaitWarmUp(t, watcher)
@@ -119,6 +124,10 @@ func TestPlayGoesOnAsTimePasses(t *testing.T) {
 		states := must(reader.Ask(fmt.Sprintf(`{"kinds":[2601],"#e":[%q]}`, game.ID)).Decode())
 		if len(states) > 1 { // a casual game stores only its end
 			replay(t, start, states)
+			report := relay.Get("/api/v1/games/" + game.ID + "/audit").Body
+			if got := decode[auditReport](t, report); got.Verdict != "pass" || len(got.Findings) > 0 {
+				t.Errorf("audit: %s", report)
+			}
 			replayed++
 		}
 	}

@@ -20,7 +20,13 @@ func TestGMRefusesWhatBreaksTheRules(t *testing.T) {
 	master := must(connectGM(ctx, at, keys[0], []string{keys[1].Public, keys[2].Public, keys[3].Public}))
 	done := make(chan error, 1)
 	go func() { done <- master.run(ctx) }()
-	t.Cleanup(func() { stop(); <-done })
+	t.Cleanup(func() {
+		stopped := len(done) > 0
+		stop()
+		if err := <-done; stopped {
+			t.Errorf("the GM gave up: %v", err)
+		}
+	})
 
 	// The test plays for these, and they hear only the GM's responses and states.
 	player := func(key traffic.Key) *bot {
