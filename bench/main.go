@@ -14,6 +14,10 @@ import (
 )
 
 func main() {
+	if len(os.Args) > 1 && os.Args[1] == "generate" {
+		generate(os.Args[2:])
+		return
+	}
 	var options options
 	command := kong.Parse(&options, kong.Name("bench"), kong.Description(description()))
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)

@@ -15,7 +15,7 @@ import (
 
 // options is the command line.
 type options struct {
-	Scenarios []string `arg:"" optional:"" name:"scenario" help:"Scenarios to run, in this order. Default: all."`
+	Scenarios []string `arg:"" optional:"" name:"scenario" help:"Scenarios to run, in this order. Default: all but those marked *."`
 
 	Relay  []string          `required:"" sep:"none" placeholder:"NAME=URL" help:"A relay on loopback. Give two to compare them."`
 	PID    map[string]int    `name:"pid" placeholder:"NAME=PID" help:"The relay's process, for CPU and memory (Linux)."`
@@ -48,8 +48,15 @@ Scenarios:
 
 `)
 	for _, s := range scenario.All() {
+		if s.OnRequest {
+			s.Name += " *"
+		}
 		fmt.Fprintf(&text, "    %-13s %s\n", s.Name, s.Summary)
 	}
+	text.WriteString(`
+Those marked * run only when named, and need a relay that asks no proof of work (--min-pow 0).
+
+To write games as JSON lines instead, see: go run ./bench generate --help`)
 	return text.String()
 }
 
@@ -103,7 +110,7 @@ func (o options) relays() ([]target.Relay, error) {
 func (o options) scenarios() ([]scenario.Scenario, error) {
 	all := scenario.All()
 	if len(o.Scenarios) == 0 {
-		return all, nil
+		return slices.DeleteFunc(all, func(s scenario.Scenario) bool { return s.OnRequest }), nil
 	}
 	var chosen []scenario.Scenario
 	for position, name := range o.Scenarios {

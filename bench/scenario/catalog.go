@@ -1,8 +1,7 @@
 // Package scenario holds the loads that the bench puts on a relay. Each signs its events, starts the
 // clock, and fails unless everything arrived once and in order.
 //
-// A scenario is one file with a function of a trial, and one line in All. One that speaks HTTP needs
-// nothing else: it gets its connections from target.DialLoopback and its figures from trial.timed.
+// A scenario is one file with a function of a trial, and one line in All.
 package scenario
 
 // Scenario is one kind of load.
@@ -11,7 +10,9 @@ type Scenario struct {
 	Summary string // at full size
 	// Once marks a measure of growth, which a second round on the same process would understate.
 	Once bool
-	run  func(*trial) error
+	// OnRequest marks one that asks more of a relay than NIP-01 does, and so runs only when it is named.
+	OnRequest bool
+	run       func(*trial) error
 }
 
 // All returns every scenario in the order to run them, those that measure growth first.
@@ -36,5 +37,8 @@ func All() []Scenario {
 		{Name: "churn", run: churn, Summary: "lobbies and heads of 256 games, rewritten over and over"},
 		{Name: "broad-query", run: broadQuery, Summary: "turns while another client keeps reading 5,000 events"},
 		{Name: "connections", run: manyConnections, Summary: "turns beside 10,000 connections, then one event to them all"},
+		{Name: "api", OnRequest: true, run: apiRoutes, Summary: "each route of the HTTP API, on a library of 200,000 puzzles and 10,000 games"},
+		{Name: "join", OnRequest: true, run: join, Summary: "the first 100 validated puzzles of the library, joined by a client over REQs"},
+		{Name: "count", OnRequest: true, run: count, Summary: "COUNT of 2 to 200,000 events of the library"},
 	}
 }

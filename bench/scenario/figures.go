@@ -2,6 +2,7 @@ package scenario
 
 import (
 	"errors"
+	"fmt"
 	"runtime"
 	"slices"
 	"time"
@@ -64,13 +65,30 @@ func (t *trial) reportCost(operation string, n int) {
 	t.report(operation+" rate", PerSecond, float64(n)/t.spent.wall.Seconds())
 }
 
-// reportLatency reports nearest-rank percentiles of at least one sample.
 func (t *trial) reportLatency(name string, samples []time.Duration) {
+	t.report(name+" p50", Milliseconds, percentile(samples, 50))
+	t.report(name+" p99", Milliseconds, percentile(samples, 99))
+	t.report(name+" max", Milliseconds, percentile(samples, 100))
+}
+
+// percentile returns, in milliseconds, the nearest-rank percentile of at least one sample. It sorts them.
+func percentile(samples []time.Duration, p int) float64 {
 	slices.Sort(samples)
-	percentile := func(p int) float64 { return samples[(len(samples)*p+99)/100-1].Seconds() * 1e3 }
-	t.report(name+" p50", Milliseconds, percentile(50))
-	t.report(name+" p99", Milliseconds, percentile(99))
-	t.report(name+" max", Milliseconds, percentile(100))
+	return samples[(len(samples)*p+99)/100-1].Seconds() * 1e3
+}
+
+// measureMedian reports the median time of operation, for a scenario that measures many things.
+// A larger size makes a larger store, and not a longer series.
+func (t *trial) measureMedian(name string, operation func(i int) error) error {
+	const repeats = 300
+	return t.timed(func() error {
+		delays, err := sample(min(repeats, t.size(10*repeats)), operation)
+		if err != nil {
+			return fmt.Errorf("%s: %w", name, err)
+		}
+		t.report(name+" p50", Milliseconds, percentile(delays, 50))
+		return nil
+	})
 }
 
 // sampleBudget ends a series of round trips early, so that a slow relay is measured on fewer of them.

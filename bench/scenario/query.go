@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/nbd-wtf/go-nostr"
 
@@ -106,7 +105,7 @@ func (t *trial) checkStored(events []*nostr.Event) error {
 	for chunk := range slices.Chunk(eventIDs(events), idsPerFilter) {
 		wanted := slices.DeleteFunc(slices.Clone(chunk), func(id string) bool { return current[id] == nil })
 		list := newChecklist(wanted)
-		filter := fmt.Sprintf(`{"ids":["%s"],"limit":%d}`, strings.Join(chunk, `","`), len(chunk))
+		filter := fmt.Sprintf(`{"ids":%s,"limit":%d}`, jsonList(chunk), len(chunk))
 		_, err := l.query(filter, func(raw []byte) error {
 			if err := list.tick(raw); err != nil {
 				return err

@@ -37,6 +37,9 @@ func TestEveryScenarioPassesOnAFaithfulRelay(t *testing.T) {
 		runner.Relay.PID, runner.Relay.DataDir = os.Getpid(), t.TempDir()
 	}
 	for _, s := range scenario.All() {
+		if s.OnRequest {
+			continue
+		}
 		figures, err := runner.Run(t.Context(), s, 0)
 		if err != nil || len(figures) == 0 {
 			t.Errorf("%s: %d figures, error %v", s.Name, len(figures), err)

@@ -19,11 +19,12 @@ type Settings struct {
 	Timeout time.Duration // how long a relay may stay silent when it owes an answer
 }
 
-// Runner runs scenarios on one relay, one at a time, and remembers the archive it has loaded there.
+// Runner runs scenarios on one relay, one at a time, and remembers what it has loaded there.
 type Runner struct {
 	Relay    target.Relay
 	Settings Settings
 	archive  *archive
+	library  *library
 }
 
 // Run plays one round of a scenario. Each round has events of its own.
@@ -49,11 +50,15 @@ type trial struct {
 	figures []Figure
 }
 
-func (r *Runner) newTrial(ctx context.Context, name string, round int) *trial {
+// seed gives each name and round traffic of its own.
+func (r *Runner) seed(name string, round int) uint64 {
 	hash := fnv.New32a()
 	hash.Write([]byte(name))
-	seed := r.Settings.Seed ^ (uint64(hash.Sum32())<<32 | uint64(round)<<24)
-	t := &trial{Runner: r, traffic: traffic.New(seed, time.Now())}
+	return r.Settings.Seed ^ (uint64(hash.Sum32())<<32 | uint64(round)<<24)
+}
+
+func (r *Runner) newTrial(ctx context.Context, name string, round int) *trial {
+	t := &trial{Runner: r, traffic: traffic.New(r.seed(name, round), time.Now())}
 	t.ctx, t.fail = context.WithCancelCause(ctx)
 	return t
 }

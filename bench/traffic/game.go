@@ -2,7 +2,9 @@ package traffic
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/nbd-wtf/go-nostr"
 )
@@ -42,6 +44,7 @@ type GameOptions struct {
 	Private    bool // the lobby has visibility=private
 	Unfinished bool // no end event: the last delta awaits the next move
 	NoStatus   bool // no status events
+	NoLobbying bool // nothing between the announcement and the start, which spares most of a short game's signing
 	// Plaintext has players take turns with public moves, and deals a private state every other round.
 	// It is the cheap shape for load: a long game's stored events average about 666 bytes, 60% the GM's.
 	Plaintext bool
@@ -99,6 +102,13 @@ func (game Game) Stored() []*nostr.Event {
 	return slices.DeleteFunc(slices.Clone(game.Events), (*nostr.Event).IsEphemeral)
 }
 
+// Kept returns, in play order, what a relay ends up holding: Stored without superseded versions.
+func (game Game) Kept() []*nostr.Event {
+	return slices.DeleteFunc(game.Stored(), func(event *nostr.Event) bool {
+		return (event.Kind == KindLobby && event != game.Lobby) || (event.Kind == KindHead && event != game.Head)
+	})
+}
+
 // Log returns, in play order, what {"kinds":[2600,2601],"#e":[ID]} matches. That leaves out Start.
 func (game Game) Log() []*nostr.Event {
 	filter := nostr.Filter{Kinds: []int{KindMessage, KindState}, Tags: nostr.TagMap{"e": {game.ID}}}
@@ -123,8 +133,8 @@ type table struct {
 
 	clock                  nostr.Timestamp
 	messageKind, stateKind int
-	channels               [][32]byte // by seat, the NIP-44 key shared with the GM
-	tiles                  []int      // by seat, how far the player has advanced
+	channels               []func() [32]byte // by seat, the NIP-44 key shared with the GM
+	tiles                  []int             // by seat, how far the player has advanced
 	seed, salt             [32]byte
 }
 
@@ -148,13 +158,16 @@ func (t *table) play() {
 		t.game.Players = t.Keys(t.options.Seats)
 	}
 	for _, player := range t.game.Players {
-		t.channels = append(t.channels, player.ConversationKey(t.game.GM))
+		t.channels = append(t.channels, sync.OnceValue(func() [32]byte { return player.ConversationKey(t.game.GM) }))
 	}
 	t.tiles = make([]int, t.options.Seats)
 
 	t.announce()
 	t.setClock(0)
-	t.fillLobby()
+	t.game.LobbyID = fmt.Sprintf("%s-%d-%d", t.options.Module, t.clock, t.random.Uint64()>>16)
+	if !t.options.NoLobbying {
+		t.fillLobby()
+	}
 	t.start()
 	for seq := 1; seq <= t.options.Rounds; seq++ {
 		t.setClock(seq)

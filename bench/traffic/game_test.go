@@ -43,7 +43,9 @@ func values(event *nostr.Event, name string) (found []string) {
 }
 
 func TestGamesDependOnTheSeedAlone(t *testing.T) {
-	play := func(seed uint64) []traffic.Game { return traffic.New(seed, now).Games(3, traffic.GameOptions{Rounds: 2}) }
+	play := func(seed uint64) []traffic.Game {
+		return traffic.New(seed, now).Games(3, traffic.GameOptions{Rounds: 2})
+	}
 	if !reflect.DeepEqual(play(1), play(1)) {
 		t.Error("one seed gave different games")
 	}

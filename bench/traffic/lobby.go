@@ -16,7 +16,6 @@ func (t *table) announce() {
 // fillLobby has the first player find the GM and create a lobby, the others join, and everyone get ready.
 func (t *table) fillLobby() {
 	gm, players := t.game.GM, t.game.Players
-	t.game.LobbyID = fmt.Sprintf("%s-%d-%d", t.options.Module, t.clock, t.random.Uint64()>>16)
 	announcement := fmt.Sprintf("%d:%s:%s", KindAnnouncement, gm.Public, t.options.Module)
 
 	request := t.emit(players[0], KindDiscovery, t.moduleTags(), "")
@@ -25,7 +24,7 @@ func (t *table) fillLobby() {
 
 	wish := fmt.Sprintf(`{"visibility":%q,"join":"before","start":"ready","config":%s}`, t.visibility(), t.config())
 	states := []string{"joined"}
-	t.lobbyAction(players[0], "create", announcement, t.seal(wish, t.channels[0]), states)
+	t.lobbyAction(players[0], "create", announcement, t.seal(wish, t.channels[0]()), states)
 	for _, player := range players[1:] {
 		states = append(states, "joined")
 		t.lobbyAction(player, "join", t.lobbyAddress(), "", states)

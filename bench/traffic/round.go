@@ -119,7 +119,7 @@ func (t *table) dealPrivateStates(seq int) {
 	}
 	for _, seat := range seats {
 		card := fmt.Sprintf(`{"seq":%d,"card":%d}`, seq, t.random.IntN(52))
-		t.emit(t.game.GM, t.stateKind, t.stateTags("private", seq, []int{seat}), t.seal(card, t.channels[seat]))
+		t.emit(t.game.GM, t.stateKind, t.stateTags("private", seq, []int{seat}), t.seal(card, t.channels[seat]()))
 	}
 }
 
