@@ -19,7 +19,7 @@ type library struct {
 	gameStock
 }
 
-// loadLibrary loads the library unless an earlier trial has.
+// loadLibrary loads the library unless an earlier trial has, and then reports how long that took, signing included.
 func (t *trial) loadLibrary() (*library, error) {
 	if t.library != nil {
 		return t.library, nil
@@ -27,6 +27,7 @@ func (t *trial) loadLibrary() (*library, error) {
 	loader := t.newTrial(t.ctx, "library", 0)
 	defer loader.close()
 	var lib library
+	start := time.Now()
 	err := lib.puzzleStock.load(loader)
 	if err == nil {
 		err = lib.gameStock.load(loader)
@@ -34,6 +35,7 @@ func (t *trial) loadLibrary() (*library, error) {
 	if err != nil {
 		return nil, fmt.Errorf("load the library: %w", err)
 	}
+	t.report("loading the library", Milliseconds, time.Since(start).Seconds()*1e3)
 	t.library = &lib
 	return t.library, nil
 }
