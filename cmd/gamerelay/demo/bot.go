@@ -16,8 +16,11 @@ import (
 )
 
 // The bots' pace. Their first games take no time, so that a new demo has finished ones to show.
+// After an hour or so they slow down, so that a forgotten demo takes little disk.
 const (
 	warmUpGames = 2
+	briskGames  = 60
+	slowdown    = 5
 	quickest    = 2 * time.Second
 	slowest     = 8 * time.Second
 )
@@ -147,6 +150,9 @@ func (b *bot) tell(ctx context.Context, action nipgm.Action, content string, tag
 func (b *bot) pause(ctx context.Context, d time.Duration) error {
 	if b.finished < warmUpGames {
 		return nil
+	}
+	if b.finished >= briskGames {
+		d *= slowdown
 	}
 	select {
 	case <-b.clock.After(d):
