@@ -27,7 +27,7 @@ func (n *Node) openModules() (err error) {
 
 func (n *Node) moduleHeld(digest [32]byte) bool { return n.modules.folder.Has(digest) }
 
-func (n *Node) routeModules(mux *http.ServeMux) {
+func (n *Node) routeModules(mux *http.ServeMux, otherwise http.Handler) {
 	server := n.Relay.LimitRequests(blobs.NewServer(blobs.Options{
 		Folder: n.modules.folder, Verifier: n.Verifier, Now: n.Clock.Now, Log: n.Log, Timeout: moduleTimeout,
 		URLs: n.ownHTTPURLs, Quota: func() int64 { return int64(n.Settings().ModuleQuota) }, MayUpload: n.mayUploadModule,
@@ -38,12 +38,10 @@ func (n *Node) routeModules(mux *http.ServeMux) {
 		if _, isBlob := blobs.ParsePath(r.URL.Path); isBlob {
 			server.ServeHTTP(w, r)
 		} else {
-			n.notFound(w, r)
+			otherwise.ServeHTTP(w, r)
 		}
 	})
 }
-
-func (n *Node) notFound(w http.ResponseWriter, r *http.Request) { http.NotFound(w, r) }
 
 func (n *Node) ownHTTPURLs() (urls []string) {
 	for _, url := range n.ownURLs() {

@@ -17,9 +17,12 @@ func (n *Node) publicRoutes() http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
 	mux.HandleFunc("GET /readyz", n.serveReadiness)
-	mux.Handle("/api/", n.Relay.LimitRequests(n.api()))
-	mux.Handle("/{$}", n.withManagement(http.HandlerFunc(n.serveRoot)))
-	n.routeModules(mux)
+	views := n.api()
+	pages := n.pages(views)
+	mux.Handle("/api/", n.Relay.LimitRequests(views))
+	mux.Handle("/{$}", n.withManagement(n.root(pages)))
+	mux.Handle("/", pages)
+	n.routeModules(mux, pages)
 	return mux
 }
 
@@ -30,14 +33,16 @@ func (n *Node) api() http.Handler {
 	})
 }
 
-func (n *Node) serveRoot(w http.ResponseWriter, r *http.Request) {
-	w.Header().Set("Vary", "Accept")
-	if relay.Handles(r) {
-		n.Relay.ServeHTTP(w, r)
-		return
-	}
-	w.Header().Set("Content-Type", "text/plain; charset=utf-8")
-	fmt.Fprintln(w, "This is a Nostr relay for turn-based games. Connect a Nostr client here, or see /api/v1/openapi.json.")
+// root shares one address between the relay and its front page.
+func (n *Node) root(pages http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Vary", "Accept")
+		if relay.Handles(r) {
+			n.Relay.ServeHTTP(w, r)
+		} else {
+			pages.ServeHTTP(w, r)
+		}
+	})
 }
 
 func (n *Node) serveReadiness(w http.ResponseWriter, _ *http.Request) {
