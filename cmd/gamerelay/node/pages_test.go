@@ -170,15 +170,13 @@ func TestPagesListLobbiesAndGames(t *testing.T) {
 func TestPagesHidePrivateLobbies(t *testing.T) {
 	r := nodetest.Start(t)
 	game := r.Traffic.Game(traffic.GameOptions{Private: true, Unfinished: true, Rounds: 1})
-	var lobby struct{ Name string }
-	if err := json.Unmarshal([]byte(game.Lobby.Content), &lobby); err != nil {
-		t.Fatal(err)
-	}
-	publishFresh(t, r, append(game.Events, profileOf(r, game.Players[0], "recluse"))...)
+	lobby := *game.Lobby
+	lobby.Content, lobby.CreatedAt = `{"name":"Back room"}`, lobby.CreatedAt+1
+	publishFresh(t, r, append(game.Events, game.GM.Sign(lobby), profileOf(r, game.Players[0], "recluse"))...)
 	for _, path := range append(listPages, "/games?player="+game.Players[0].Public, "/games?gm="+game.GM.Public) {
-		openPage(t, r, path).lacks(game.ID, game.LobbyID, lobby.Name, "recluse ,")
+		openPage(t, r, path).lacks(game.ID, game.LobbyID, "Back room", "recluse ,")
 	}
-	openPage(t, r, "/games/"+game.ID).has("Unlisted", "noindex", "recluse").lacks(game.LobbyID, lobby.Name, "naddr")
+	openPage(t, r, "/games/"+game.ID).has("Unlisted", "noindex", "recluse").lacks(game.LobbyID, "Back room", "naddr")
 }
 
 func TestPageOfAGameGivesResultAndAudit(t *testing.T) {
