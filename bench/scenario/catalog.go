@@ -38,6 +38,7 @@ func All() []Scenario {
 		{Name: "broad-query", run: broadQuery, Summary: "turns while another client keeps reading 5,000 events"},
 		{Name: "connections", run: manyConnections, Summary: "turns beside 10,000 connections, then one event to them all"},
 		{Name: "api", OnRequest: true, run: apiRoutes, Summary: "each route of the HTTP API, on a library of 200,000 puzzles and 10,000 games"},
+		{Name: "pages", OnRequest: true, run: pages, Summary: "each HTML page, on the library"},
 		{Name: "join", OnRequest: true, run: join, Summary: "the first 100 validated puzzles of the library, joined by a client over REQs"},
 		{Name: "count", OnRequest: true, run: count, Summary: "COUNT of 2 to 200,000 events of the library"},
 	}
