@@ -20,7 +20,10 @@ func Run(log *gamelog.Log) Report {
 	a := &auditor{
 		log: log, gameID: log.ID.String(), findings: findings{counts: map[findingSort]int{}},
 		moves: map[string]*move{}, rejections: map[string]rejection{}, reveals: map[string]reveal{},
-		roundAfter: map[string]int64{}, appliedRev: map[turn]int64{},
+		roundAfter: map[string]int64{}, appliedRev: map[turn]int64{}, isPlayer: map[wire.Key]bool{},
+	}
+	for _, player := range log.Players {
+		a.isPlayer[player] = true
 	}
 	a.sortOut()
 	a.checkChain()
@@ -47,8 +50,9 @@ func Run(log *gamelog.Log) Report {
 // auditor is one audit in progress.
 type auditor struct {
 	findings
-	log    *gamelog.Log
-	gameID string
+	log      *gamelog.Log
+	gameID   string
+	isPlayer map[wire.Key]bool
 
 	rounds   []*round // by seq
 	endings  []*ending
@@ -138,7 +142,7 @@ func (a *auditor) readState(event signed, state nipgm.State, content string) {
 		a.endings = append(a.endings, &ending{event, closing, state.Phase == nipgm.PhaseAbort, err == nil})
 		for id, key := range closing.KeyReveals {
 			if _, isID := wire.ParseID(id); isID && key != "" {
-				a.reveals[id] = reveal{key, event.id}
+				a.reveals[id] = reveal{clip(key), event.id}
 			}
 		}
 	}
@@ -159,7 +163,7 @@ func (a *auditor) readDelta(event signed, state nipgm.State, content string) {
 			a.note(UnreadableState, []string{event.id}, "Delta %d cites something that is not an event id.", state.Seq)
 			continue
 		}
-		c := citation{id: cited.ID, key: cited.Key, applied: i < len(delta.Applied)}
+		c := citation{id: cited.ID, key: clip(cited.Key), applied: i < len(delta.Applied)}
 		if cited.Move != nil {
 			c.published = new(cited.Move.Fingerprint())
 		}
@@ -172,6 +176,7 @@ func (a *auditor) readMessage(entry gamelog.Entry, event *wire.Event) {
 	// The GM may have cited a message that this relay would refuse, so it is kept even then.
 	message, _ := nipgm.ParseMessage(&event.Event)
 	m := newMove(entry, event, message)
+	m.foreign = !gamelog.Mentions(entry.Event, a.gameID)
 	a.messages, a.moves[m.id] = append(a.messages, m), m
 	if _, isID := wire.ParseID(message.ReplyTo); isID && entry.Event.Author() == a.log.GM {
 		if reply, err := nipgm.ParseReply(event.Content); err == nil && reply.Rejected() {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"gamerelay/index/gamelog"
+	"gamerelay/protocol/nipgm"
 )
 
 // checkChain looks for gaps and forks. A gap proves nothing: a GM's event counts as published once any one relay takes it.
@@ -56,14 +57,15 @@ func (a *auditor) checkEnding() {
 		return
 	}
 	var first *ending
+	var result nipgm.Fingerprint
 	for _, e := range a.endings {
 		switch {
 		case e.aborted:
 			a.note(Aborted, []string{e.id}, "The GM aborted the game.")
 		case e.Result.IsNull():
 		case first == nil:
-			first = e
-		case e.Result.Fingerprint() != first.Result.Fingerprint():
+			first, result = e, e.Result.Fingerprint()
+		case e.Result.Fingerprint() != result:
 			a.note(ConflictingResults, []string{e.id, first.id}, "The GM signed two ends with different results.")
 			return
 		}

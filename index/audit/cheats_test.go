@@ -17,7 +17,6 @@ func TestCheatsWithTheChainAndTheSeedFail(t *testing.T) {
 		"another salt in an abort": {func(g *table, _ string) {
 			g.state("abort", strings.Replace(honestEnd, salt, "00", 1))
 		}, finds(audit.SeedMismatch, audit.Aborted)},
-		"no seed": {func(g *table, _ string) { g.state("end", `{"result":{}}`) }, finds(audit.SeedWithheld)},
 		"two results": {func(g *table, _ string) {
 			g.state("end", honestEnd)
 			g.state("end", strings.Replace(honestEnd, "[]", `["`+g.ann+`"]`, 1))
@@ -41,8 +40,9 @@ func TestCheatsWithMovesFail(t *testing.T) {
 			g.delta(cite(id, "", other))
 			g.endRevealing(id, k)
 		}, finds(audit.PlaintextMismatch)},
-		"wrong key":     {func(g *table, k string) { g.delta(cite(g.sealed(g.ann, k, one), otherKey, one)) }, finds(audit.WrongKey)},
-		"malformed key": {func(g *table, k string) { g.delta(cite(g.sealed(g.ann, k, one), "zz", one)) }, finds(audit.WrongKey)},
+		"wrong key":        {func(g *table, k string) { g.delta(cite(g.sealed(g.ann, k, one), otherKey, one)) }, finds(audit.WrongKey)},
+		"malformed key":    {func(g *table, k string) { g.delta(cite(g.sealed(g.ann, k, one), "zz", one)) }, finds(audit.WrongKey)},
+		"the key and more": {func(g *table, k string) { g.delta(cite(g.sealed(g.ann, k, one), k+"00", one)) }, finds(audit.WrongKey)},
 		"wrong key at the end": {func(g *table, k string) {
 			id := g.sealed(g.ann, k, one)
 			g.delta(bare(id))
@@ -66,7 +66,6 @@ func TestCheatsWithRevisionsFail(t *testing.T) {
 			x, y := g.move(g.ann, one), g.move(g.ann, other)
 			g.delta(bare(max(x, y)), bare(min(x, y)))
 		}, finds(audit.WrongRevision, audit.Equivocation)},
-		"every revision discarded": {func(g *table, _ string) { g.delta("", bare(g.move(g.ann, one))) }, finds(audit.WrongRevision)},
 	})
 }
 
@@ -81,7 +80,12 @@ func TestWhatIsLackingOrUnreadableIsIncomplete(t *testing.T) {
 		"a revealed move":                    {func(g *table, k string) { g.endRevealing(g.ID(), k) }, finds(audit.MissingMove)},
 		"a key":                              {func(g *table, k string) { g.delta(bare(g.sealed(g.ann, k, one))) }, finds(audit.UnopenedMove)},
 		"an abort's seed":                    {func(g *table, _ string) { g.state("abort", "") }, finds(audit.Aborted, audit.SeedNotRevealed)},
-		"an end that is no JSON":             {func(g *table, _ string) { g.state("end", "over") }, finds(audit.UnreadableState)},
+		"the end that reveals the seed": {func(g *table, _ string) {
+			g.state("end", `{"result":{"winners":[]}}`)
+			g.state("end", honestEnd)
+			g.lose()
+		}, finds(audit.SeedNotRevealed)},
+		"an end that is no JSON": {func(g *table, _ string) { g.state("end", "over") }, finds(audit.UnreadableState)},
 		"data too deep for the delta": {func(g *table, _ string) {
 			deep := `"data":` + strings.Repeat("[", 9998) + strings.Repeat("]", 9998)
 			g.delta(cite(g.move(g.ann, deep), "", deep))

@@ -4,7 +4,6 @@ import (
 	"maps"
 	"slices"
 
-	"gamerelay/index/gamelog"
 	"gamerelay/protocol/nipgm"
 )
 
@@ -17,7 +16,7 @@ func (a *auditor) checkCitations(r *round) {
 			a.note(MissingMove, evidence, "Delta %d cites move %s, which is not in the log. It may have gone to other relays.", r.seq, short(c.id))
 		case m.action != nipgm.ActionMove && m.action != "":
 			a.note(OddCitation, evidence, "Delta %d cites message %s, whose action is %.40q and not a move.", r.seq, short(c.id), m.action)
-		case m.action == nipgm.ActionMove && !gamelog.Mentions(m.Event, a.gameID):
+		case m.action == nipgm.ActionMove && m.foreign:
 			a.note(ForeignMove, evidence, "Delta %d cites move %s, which was made in another game.", r.seq, short(c.id))
 		default:
 			a.checkRepeat(r, c, m)
@@ -106,7 +105,7 @@ func (a *auditor) checkReveals() {
 			a.note(MissingMove, evidence, "The GM revealed a key for move %s, which is not in the log. It may have gone to other relays.", short(id))
 		case m.key != "" && m.refuses(a.reveals[id].key):
 			a.note(OddCitation, evidence, "The key revealed for move %s does not open it, though that of another move does.", short(id))
-		case !m.isOpen() && slices.Contains(a.log.Players, m.Event.Author()):
+		case !m.isOpen() && a.isPlayer[m.Event.Author()]:
 			a.note(UnopenedMove, evidence, "The key revealed for move %s does not open it. Its player may have sealed it wrongly.", short(id))
 		}
 	}

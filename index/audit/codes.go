@@ -9,7 +9,6 @@ const (
 	SeqMismatch        Code = "seq_mismatch"
 	ConflictingResults Code = "conflicting_results"
 	SeedMismatch       Code = "seed_commit_mismatch"
-	SeedWithheld       Code = "seed_withheld"
 	ForeignMove        Code = "foreign_move"
 	WrongKey           Code = "wrong_key"
 	PlaintextMismatch  Code = "plaintext_mismatch"
@@ -58,7 +57,7 @@ var unchecked = map[Code]string{
 // Effect returns the best verdict that an audit with such a finding can have.
 func (c Code) Effect() Verdict {
 	switch c {
-	case ForkedChain, SeqMismatch, ConflictingResults, SeedMismatch, SeedWithheld, ForeignMove, WrongKey, PlaintextMismatch, WrongRevision:
+	case ForkedChain, SeqMismatch, ConflictingResults, SeedMismatch, ForeignMove, WrongKey, PlaintextMismatch, WrongRevision:
 		return Fail
 	}
 	if unchecked[c] != "" {

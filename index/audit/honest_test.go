@@ -118,6 +118,11 @@ func TestPlayersAndStrangersCannotSpoilAPass(t *testing.T) {
 			x, y := g.move(g.ann, one), g.move(g.ann, other)
 			g.delta(bare(min(x, y)), bare(max(x, y)))
 		}, finds(audit.Equivocation)},
+		"an illegal last revision": {func(g *table, _ string) {
+			replaced, illegal := g.move(g.ann, one), g.move(g.ann, `"rev":1,`+other)
+			g.emit(g.gm, 2600, `{"status":"rejected"}`, nostr.Tags{{"action", "response"}, {"e", illegal}, g.root()})
+			g.delta(bare(g.move(g.bob, one)), bare(replaced))
+		}, finds(audit.OddCitation, audit.UncitedMove)},
 		"one revision sent twice": {func(g *table, _ string) {
 			x, y := g.move(g.ann, one), g.move(g.ann, one)
 			g.delta(bare(max(x, y)), bare(min(x, y)))
@@ -175,6 +180,24 @@ func BenchmarkAudit1000Events(b *testing.B) {
 	for b.Loop() {
 		if report := audit.Run(log); report.Verdict != audit.Pass || len(log.Entries) < 1000 {
 			b.Fatal(report.Verdict, len(log.Entries))
+		}
+	}
+}
+
+// BenchmarkAuditOfRepeats has small events refer again and again to large ones, which must be read only once.
+func BenchmarkAuditOfRepeats(b *testing.B) {
+	g := newTable(b, 5)
+	tags := append(slices.Repeat(nostr.Tags{{"e", otherKey}}, 4000), nostr.Tag{"action", "move"}, g.root())
+	large := g.emit(g.ann, 2600, `{"seq":1,"prev":"`+strings.Repeat("x", 500_000)+`"}`, tags)
+	g.delta(bare(large), slices.Repeat([]string{bare(large)}, 15_000)...)
+	g.state("end", `{"result":{`+strings.Repeat(`"a":1,`, 100_000)+`"a":1}}`)
+	for range 100 {
+		g.state("end", `{"result":{"a":1}}`)
+	}
+	log := logOf(b, g.id, g.events)
+	for b.Loop() {
+		if report := audit.Run(log); report.MovesChecked != 1 {
+			b.Fatal(report.MovesChecked)
 		}
 	}
 }

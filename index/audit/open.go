@@ -17,6 +17,7 @@ type move struct {
 	id        string
 	action    nipgm.Action // empty if the tags are malformed
 	ephemeral wire.Key     // zero if the tag is absent, malformed or ambiguous
+	foreign   bool         // no e tag names the game
 
 	sealed  bool
 	payload payload  // nil if the move is open, or the ciphertext is malformed
@@ -52,8 +53,12 @@ func newMove(entry gamelog.Entry, event *wire.Event, message nipgm.Message) *mov
 func (m *move) read(plaintext []byte) {
 	var err error
 	m.Move, err = nipgm.ParseMove(plaintext)
-	m.readable = err == nil
+	m.Prev, m.readable = clip(m.Prev), err == nil
 }
+
+// clip shortens text that is too long to be an id or a key, and leaves it too long. Otherwise
+// each of a delta's thousands of citations could cost a comparison of a megabyte.
+func clip(text string) string { return text[:min(len(text), 2*len(wire.ID{})+1)] }
 
 // isOpen reports whether the plaintext is known, be it JSON or not.
 func (m *move) isOpen() bool { return !m.sealed || m.key != "" }

@@ -77,9 +77,9 @@ func (a *auditor) checkRevisions(r *round) {
 	for _, c := range contests {
 		if c.applied != nil {
 			a.judge(r, c)
-		} else if !played[c.best.Event.Author()] && allKnown && !r.hasSystem && c.plain != nil && a.answers(c.plain, r) {
-			// A system input, such as a forfeit, can void a move.
-			a.note(WrongRevision, []string{c.plain.id, r.id}, "Delta %d lists move %s as superseded, but applies no move of that player.", r.seq, short(c.plain.id))
+		} else if !played[c.best.Event.Author()] && allKnown && !r.hasSystem {
+			// No proof: the revision that replaced it may have been illegal, and so rejected.
+			a.note(OddCitation, []string{c.best.id, r.id}, "Delta %d lists move %s as superseded, but applies no move of that player.", r.seq, short(c.best.id))
 		}
 	}
 }

@@ -8,7 +8,8 @@ import (
 	"gamerelay/protocol/nipgm"
 )
 
-// checkSeed compares every revealed seed with the start's commitment. An end must reveal it; an abort only should.
+// checkSeed compares every revealed seed with the start's commitment. A seed that is
+// absent proves nothing, since the GM may have revealed it in an end that the log lacks.
 func (a *auditor) checkSeed() {
 	setup, err := nipgm.ParseSetup(a.log.Entries[0].Event.Unpack().Content)
 	if err != nil {
@@ -21,7 +22,7 @@ func (a *auditor) checkSeed() {
 		evidence := []string{e.id, a.gameID}
 		switch {
 		case e.Seed == "":
-			if e.readable && (silent == nil || !e.aborted) {
+			if e.readable {
 				silent = e
 			}
 			continue
@@ -32,12 +33,8 @@ func (a *auditor) checkSeed() {
 		}
 		revealed = true
 	}
-	switch {
-	case setup.SeedCommit == "" || revealed || silent == nil:
-	case silent.aborted:
-		a.note(SeedNotRevealed, []string{silent.id, a.gameID}, "The GM aborted the game without revealing the seed that it committed to.")
-	default:
-		a.note(SeedWithheld, []string{silent.id, a.gameID}, "The GM ended the game without revealing the seed that it committed to.")
+	if setup.SeedCommit != "" && !revealed && silent != nil {
+		a.note(SeedNotRevealed, []string{silent.id, a.gameID}, "The game is over, but the log does not reveal the seed that the GM committed to.")
 	}
 }
 

@@ -67,14 +67,14 @@ const (
 // table plays a game by hand, so that each event can be as crooked as a test needs. Events are not signed.
 type table struct {
 	*traffic.Generator
-	t            *testing.T
+	t            testing.TB
 	gm, ann, bob string
 	id, prev     string
 	seq          int // of the open round
 	events       []*nostr.Event
 }
 
-func newTable(t *testing.T, from uint64) *table {
+func newTable(t testing.TB, from uint64) *table {
 	g := &table{Generator: traffic.New(from, now), t: t, seq: 1}
 	g.gm, g.ann, g.bob = g.ID(), g.ID(), g.ID()
 	secret, _ := hex.DecodeString(seed + salt)

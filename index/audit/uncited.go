@@ -7,7 +7,6 @@ import (
 
 	"gamerelay/index/gamelog"
 	"gamerelay/protocol/nipgm"
-	"gamerelay/relay/wire"
 )
 
 // reportUncited lists the players' moves that the GM passed over. None is evidence: a dropped
@@ -16,14 +15,10 @@ func (a *auditor) reportUncited() {
 	if a.log.Omitted == gamelog.OmittedUncited {
 		a.note(UncitedOmitted, []string{a.gameID}, "The game has so many messages which no delta cites that the relay left some out. They cannot change the verdict.")
 	}
-	isPlayer := map[wire.Key]bool{}
-	for _, player := range a.log.Players {
-		isPlayer[player] = true
-	}
 	lag := a.seqLag()
 	for _, m := range a.messages {
 		_, revealed := a.reveals[m.id]
-		if m.citedIn == nil && !revealed && m.action == nipgm.ActionMove && isPlayer[m.Event.Author()] {
+		if m.citedIn == nil && !revealed && m.action == nipgm.ActionMove && a.isPlayer[m.Event.Author()] {
 			a.reportMove(m, lag)
 		}
 	}
