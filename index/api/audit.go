@@ -2,6 +2,7 @@ package api
 
 import (
 	"bufio"
+	"context"
 	"errors"
 	"net/http"
 	"reflect"
@@ -21,7 +22,7 @@ const (
 	OmittedHeader = "Log-Omitted"
 	// maxSendingBytes bounds the logs that slow clients keep in memory between them.
 	maxSendingBytes = 2 * gamelog.MaxBytes
-	// smallLogBytes is no more than any other answer may hold, so such a log is sent even when that bound is reached.
+	// smallLogBytes is no more than any other answer may hold, so that much of each log does not count against that bound.
 	smallLogBytes = 1 << 20
 )
 
@@ -56,13 +57,12 @@ func recordParams(id *wire.ID) []param {
 }
 
 func logParams(id *wire.ID, include *string) []param {
-	return append(recordParams(id), tokenParam("include", "With head, the GM's latest snapshot is added as the last line.",
-		include, func(text string) bool { return text == "head" }, "head"))
+	return append(recordParams(id), choiceParam("include", "With head, the GM's latest snapshot is added as the last line.", include, "head"))
 }
 
 // withLog runs use within the gate, and after the store's snapshot is released.
 func (g *gameRecords) withLog(r *http.Request, id wire.ID, use func(*gamelog.Log) error) error {
-	err := g.gate.Do(r.Context(), func() error {
+	err := g.gate.DoGame(r.Context(), id, func() error {
 		log, err := read(g.server, r, func(view *store.View) (*gamelog.Log, error) { return gamelog.Read(view, id) })
 		if err != nil {
 			return err
@@ -92,23 +92,40 @@ func (g *gameRecords) serveAudit(w http.ResponseWriter, r *http.Request) error {
 	return nil
 }
 
+// reserveLog returns a log and the part of the sending bound that it has taken, which the caller must release.
+// If there is no room it lets go of the log and of the gate, waits for room, and reads the log again.
+func (g *gameRecords) reserveLog(r *http.Request, id wire.ID) (log *gamelog.Log, reserved int64, err error) {
+	patient, cancel := context.WithTimeout(r.Context(), gamelog.Patience)
+	defer cancel()
+	for {
+		var size int64
+		err := g.withLog(r, id, func(read *gamelog.Log) error {
+			if size = int64(read.Size()); size <= reserved+smallLogBytes {
+				log = read
+			} else if g.sending.TryAcquire(size - reserved) {
+				log, reserved = read, size
+			}
+			return nil
+		})
+		if log != nil {
+			return log, reserved, nil
+		}
+		if g.sending.Release(reserved); err != nil {
+			return nil, 0, err
+		}
+		if reserved = size; g.sending.Acquire(patient, reserved) != nil {
+			return nil, 0, problem(http.StatusServiceUnavailable, gamelog.ErrBusy.Error())
+		}
+	}
+}
+
 func (g *gameRecords) serveLog(w http.ResponseWriter, r *http.Request) error {
 	var id wire.ID
 	var include string
 	if err := bind(r, logParams(&id, &include)); err != nil {
 		return err
 	}
-	var log *gamelog.Log
-	var reserved int64
-	err := g.withLog(r, id, func(read *gamelog.Log) error {
-		if log = read; log.Size() > smallLogBytes {
-			reserved = int64(log.Size())
-		}
-		if !g.sending.TryAcquire(reserved) {
-			return gamelog.ErrBusy
-		}
-		return nil
-	})
+	log, reserved, err := g.reserveLog(r, id)
 	if err != nil {
 		return err
 	}
