@@ -4,13 +4,14 @@
 package index
 
 import (
-	"slices"
-
+	"gamerelay/index/challenges"
+	"gamerelay/index/games"
 	"gamerelay/index/puzzles"
+	"gamerelay/index/rulesystems"
 	"gamerelay/relay/store"
 )
 
 // Projections returns a fresh instance of every view's projection, for one store.
 func Projections() []store.Projection {
-	return slices.Concat([]store.Projection{puzzles.NewProjection()}, gameProjections(), suiteProjections())
+	return []store.Projection{puzzles.NewProjection(), games.Projection{}, rulesystems.Projection{}, challenges.Projection{}}
 }

@@ -100,7 +100,7 @@ func filterParams(f *puzzles.Filter) []param {
 		namespaceParam(f),
 		tokenParam("label", "An l tag, at any of its three levels.", &f.Label,
 			sashite.IsLabel, "game, game:objective or game:objective:moves, such as sanki:mate:2"),
-		tokenParam("game", "The game tag.", &f.Game, sashite.IsGame, "a lowercase word of at most 32 characters, such as sanki"),
+		suiteGameParam("The game tag.", &f.Game),
 		tokenParam("objective", "The objective tag.", &f.Objective, sashite.IsObjective, "lowercase words joined by dots, such as mate"),
 		numberParam("moves_min", "The fewest moves, inclusive.", &f.MovesMin, 1, math.MaxInt32),
 		numberParam("moves_max", "The most moves, inclusive.", &f.MovesMax, 1, math.MaxInt32),

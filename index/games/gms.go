@@ -33,8 +33,8 @@ func updateAnnouncement(tx *store.Tx, event *wire.Event, held bool) {
 		return
 	}
 	gm := event.Packed.Author()
-	at, terms := placeOf(gm, announcement.Game), []term{termOf(byGM, gm[:]), termOf(byGame, announcement.Game)}
-	value := refTo(event.Packed).appendTo(rowValue(append(terms, termOf(byVersion, announcement.Version))...))
+	at, terms := placeOf(gm, announcement.Game), []keyspace.Term{keyspace.TermOf(byGM, gm[:]), keyspace.TermOf(byGame, announcement.Game)}
+	value := refTo(event.Packed).appendTo(rowValue(append(terms, keyspace.TermOf(byVersion, announcement.Version))...))
 	for _, t := range append(terms, everything) {
 		put(tx, keyspace.GMs.Key(announcementTable, t[:], at[:]), value, held)
 	}

@@ -6,7 +6,6 @@ package games
 import (
 	"crypto/sha256"
 	"encoding/binary"
-	"slices"
 
 	"gamerelay/index/fields"
 	"gamerelay/index/keyspace"
@@ -35,7 +34,6 @@ const (
 const (
 	idSize     = len(wire.ID{})
 	numberSize = 8
-	termSize   = 16
 )
 
 // The parts of a game's record, which change at different rates and are read together.
@@ -63,9 +61,6 @@ func placeOf(gm wire.Key, d string) place {
 	return hash
 }
 
-// term is the hash of one fact that a list can be filtered by.
-type term [termSize]byte
-
 // The kinds of fact.
 const (
 	byGame     = 'g'
@@ -77,14 +72,9 @@ const (
 )
 
 // everything is the term that every item has.
-var everything term
+var everything keyspace.Term
 
-func termOf[T ~string | ~[]byte](fact byte, value T) term {
-	hash := sha256.Sum256(append([]byte{fact}, value...))
-	return term(hash[:])
-}
-
-func appendTerms(dst []byte, terms ...term) []byte {
+func appendTerms(dst []byte, terms ...keyspace.Term) []byte {
 	for _, t := range terms {
 		dst = append(dst, t[:]...)
 	}
@@ -92,27 +82,29 @@ func appendTerms(dst []byte, terms ...term) []byte {
 }
 
 // rowValue starts the value of a list's row. What follows is the list's own.
-func rowValue(terms ...term) []byte { return fields.AppendBytes(nil, appendTerms(nil, terms...)) }
+func rowValue(terms ...keyspace.Term) []byte {
+	return fields.AppendBytes(nil, appendTerms(nil, terms...))
+}
 
 // conditions is the terms that a filter asks for.
-type conditions []term
+type conditions []keyspace.Term
 
 func (c conditions) withText(fact byte, value string) conditions {
 	if value == "" {
 		return c
 	}
-	return append(c, termOf(fact, value))
+	return append(c, keyspace.TermOf(fact, value))
 }
 
 func (c conditions) withKey(fact byte, key *wire.Key) conditions {
 	if key == nil {
 		return c
 	}
-	return append(c, termOf(fact, key[:]))
+	return append(c, keyspace.TermOf(fact, key[:]))
 }
 
 // split takes off the first term, whose list is the one to read.
-func (c conditions) split() (list term, rest conditions) {
+func (c conditions) split() (list keyspace.Term, rest conditions) {
 	if len(c) == 0 {
 		return everything, nil
 	}
@@ -120,12 +112,5 @@ func (c conditions) split() (list term, rest conditions) {
 }
 
 func (c conditions) metBy(terms []byte) bool {
-	return !slices.ContainsFunc(c, func(wanted term) bool {
-		for held := range slices.Chunk(terms, termSize) {
-			if term(held) == wanted {
-				return false
-			}
-		}
-		return true
-	})
+	return keyspace.HasTerms(terms, c)
 }

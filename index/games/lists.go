@@ -12,7 +12,7 @@ import (
 // gameList is the games with one term and one status, or with any if that is empty.
 // Whether one is shown is decided on reading, so that a lobby's rewrite never visits its games.
 type gameList struct {
-	term   term
+	term   keyspace.Term
 	status Status
 }
 
@@ -30,7 +30,7 @@ func statusForPlayers(status Status) Status {
 }
 
 // lists returns the lists that the game is in, with those of the seated players only if asked.
-func (e *entry) lists(general []term, withSeated bool) map[gameList]bool {
+func (e *entry) lists(general []keyspace.Term, withSeated bool) map[gameList]bool {
 	if e == nil {
 		return nil
 	}
@@ -43,7 +43,7 @@ func (e *entry) lists(general []term, withSeated bool) map[gameList]bool {
 		players = slices.Concat(e.seated, e.joined)
 	}
 	for _, player := range players {
-		t := termOf(byPlayer, player[:])
+		t := keyspace.TermOf(byPlayer, player[:])
 		lists[gameList{term: t}], lists[gameList{t, statusForPlayers(e.status)}] = true, true
 	}
 	return lists
@@ -52,7 +52,7 @@ func (e *entry) lists(general []term, withSeated bool) map[gameList]bool {
 // relist moves a game between lists. One of before and after may be nil.
 func relist(tx *store.Tx, gm wire.Key, before, after *entry) {
 	e := cmp.Or(after, before)
-	general := []term{everything, termOf(byGM, gm[:]), termOf(byGame, e.game)}
+	general := []keyspace.Term{everything, keyspace.TermOf(byGM, gm[:]), keyspace.TermOf(byGame, e.game)}
 	value := append(rowValue(general[1:]...), e.place[:]...)
 	position := append(number(wire.MaxTime-e.start.created), e.start.id[:]...)
 	seatedMove := before == nil || after == nil || statusForPlayers(before.status) != statusForPlayers(after.status)

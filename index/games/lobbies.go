@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"time"
 
+	"gamerelay/index/keyspace"
 	"gamerelay/index/paging"
 	"gamerelay/protocol/nipgm"
 	"gamerelay/relay/store"
@@ -54,7 +55,7 @@ func (f LobbyFilter) list(now int64) list {
 		name = fmt.Sprint(name, *f.Joinable)
 	}
 	if f.Joinable != nil && *f.Joinable {
-		c = append(c, termOf(byJoinable, ""))
+		c = append(c, keyspace.TermOf(byJoinable, ""))
 	}
 	l := list{scope: scopeOf(name, c), positionSize: len(place{}), conditions: c}
 	// A lobby may be dated up to a day ahead.

@@ -5,7 +5,6 @@ import (
 
 	"gamerelay/index/fields"
 	"gamerelay/index/keyspace"
-	"gamerelay/policies"
 	"gamerelay/protocol/nipgm"
 	"gamerelay/relay/store"
 	"gamerelay/relay/store/kv"
@@ -58,9 +57,12 @@ func isPublic(keys kv.Reader, lobby place) (bool, error) {
 
 func newLobbyRecord(event *wire.Event, lobby nipgm.Lobby) *lobbyRecord {
 	gm := event.Packed.Author()
-	terms := []term{termOf(byGM, gm[:]), termOf(byGame, lobby.Game), termOf(byVersion, lobby.Version), termOf(byStatus, lobby.Status)}
+	terms := []keyspace.Term{
+		keyspace.TermOf(byGM, gm[:]), keyspace.TermOf(byGame, lobby.Game),
+		keyspace.TermOf(byVersion, lobby.Version), keyspace.TermOf(byStatus, lobby.Status),
+	}
 	if admitsPlayers(lobby) {
-		terms = append(terms, termOf(byJoinable, ""))
+		terms = append(terms, keyspace.TermOf(byJoinable, ""))
 	}
 	game, _ := wire.ParseID(lobby.GameID)
 	return &lobbyRecord{closed: lobby.Status == nipgm.LobbyClosed, game: game, event: refTo(event.Packed), terms: rowValue(terms...)}
@@ -93,7 +95,7 @@ func (l *lobbyRecord) unshelve(tx *store.Tx, at place) {
 
 func updateLobby(tx *store.Tx, event *wire.Event, held bool) error {
 	lobby, err := nipgm.ParseLobby(&event.Event)
-	if err != nil || !policies.MayRead(event.Packed, nil, nil) {
+	if err != nil || lobby.Private {
 		return nil //nolint:nilerr // see Projection
 	}
 	at := placeOf(event.Packed.Author(), lobby.Address.D)

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 
+	"gamerelay/index/keyspace"
 	"gamerelay/index/paging"
 	"gamerelay/protocol/sashite"
 	"gamerelay/relay/store"
@@ -72,8 +73,8 @@ func Find(view *store.View, id wire.ID, validators []wire.Key, request paging.Re
 }
 
 // exerciseTerm is shared by the proofs of one exercise, whatever their namespace or rules.
-func exerciseTerm(c sashite.Composition, envelope sashite.Envelope) term {
-	return newTerm(byExercise, c.Labels[2]+" "+envelope.Position)
+func exerciseTerm(c sashite.Composition, envelope sashite.Envelope) keyspace.Term {
+	return keyspace.TermOf(byExercise, c.Labels[2]+" "+envelope.Position)
 }
 
 func (s *selection) verdicts(about subject, request paging.Request) (paging.Page[wire.Packed], error) {
@@ -87,8 +88,8 @@ func (s *selection) verdicts(about subject, request paging.Request) (paging.Page
 	})
 }
 
-func (s *selection) otherProofs(id wire.ID, exercise term) (proofs []Puzzle, more bool, err error) {
-	s.terms = []term{exercise}
+func (s *selection) otherProofs(id wire.ID, exercise keyspace.Term) (proofs []Puzzle, more bool, err error) {
+	s.terms = []keyspace.Term{exercise}
 	page, err := s.list(paging.Request{Limit: maxProofs + 1})
 	proofs = slices.DeleteFunc(page.Items, func(p Puzzle) bool { return p.ID == id })
 	return proofs[:min(len(proofs), maxProofs)], len(proofs) > maxProofs || page.Next != "", err

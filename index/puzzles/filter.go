@@ -8,6 +8,7 @@ import (
 	"math"
 	"slices"
 
+	"gamerelay/index/keyspace"
 	"gamerelay/index/paging"
 	"gamerelay/relay/store"
 	"gamerelay/relay/wire"
@@ -44,7 +45,7 @@ type selection struct {
 	view               *store.View
 	budget             paging.Budget
 	validators         []wire.Key // sorted
-	terms              []term
+	terms              []keyspace.Term
 	movesMin, movesMax int64
 }
 
@@ -78,7 +79,7 @@ func sortedKeys(keys []wire.Key) []wire.Key {
 
 func (s *selection) require(field byte, value string) {
 	if value != "" {
-		s.terms = append(s.terms, newTerm(field, value))
+		s.terms = append(s.terms, keyspace.TermOf(field, value))
 	}
 }
 
@@ -88,8 +89,7 @@ func (s *selection) scope(list string) paging.Scope {
 }
 
 func (s *selection) matches(p profile) bool {
-	return s.movesMin <= p.moves && p.moves <= s.movesMax &&
-		!slices.ContainsFunc(s.terms, func(t term) bool { return !p.has(t) })
+	return s.movesMin <= p.moves && p.moves <= s.movesMax && keyspace.HasTerms(p.terms, s.terms)
 }
 
 func (s *selection) get(key []byte) ([]byte, error) {

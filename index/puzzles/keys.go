@@ -8,7 +8,6 @@
 package puzzles
 
 import (
-	"crypto/sha256"
 	"encoding/binary"
 	"strings"
 
@@ -85,11 +84,6 @@ func newPosition(verdictTime int64, composition wire.ID) position {
 
 func (p position) id() wire.ID { return wire.ID(p[timeSize:]) }
 
-// term is the hash of one thing that a list can be asked for.
-type term [termSize]byte
-
-const termSize = 16
-
 // The fields that a term can be about.
 const (
 	byNothing   = '*'
@@ -103,16 +97,11 @@ const (
 	byExercise  = 'e'
 )
 
-func newTerm(field byte, value string) term {
-	sum := sha256.Sum256(append([]byte{field}, value...))
-	return term(sum[:termSize])
-}
-
 // longMoves and all longer stipulations share one list.
 const longMoves = 12
 
-func movesTerm(moves int64) term {
-	return newTerm(byMoves, string(number(uint64(min(moves, longMoves)))))
+func movesTerm(moves int64) keyspace.Term {
+	return keyspace.TermOf(byMoves, string(number(uint64(min(moves, longMoves)))))
 }
 
 // sortable stands for a text of any length in a key, and sorts as its start does.
@@ -120,6 +109,6 @@ func movesTerm(moves int64) term {
 //	| up to 80 bytes, none of them 0 | 0 | term |
 func sortable(text string) []byte {
 	start, _, _ := strings.Cut(text[:min(len(text), 80)], "\x00")
-	whole := newTerm(byLabel, text)
+	whole := keyspace.TermOf(byLabel, text)
 	return append(append([]byte(start), 0), whole[:]...)
 }

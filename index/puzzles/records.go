@@ -2,7 +2,6 @@ package puzzles
 
 import (
 	"encoding/binary"
-	"slices"
 
 	"gamerelay/relay/store"
 	"gamerelay/relay/store/kv"
@@ -124,15 +123,6 @@ func (f *fields) profile() profile {
 
 func (p profile) encode() []byte {
 	return appendBytes(appendNumbers(p.position[:], p.began, uint64(p.moves)), p.terms)
-}
-
-func (p profile) has(t term) bool {
-	for held := range slices.Chunk(p.terms, termSize) {
-		if term(held) == t {
-			return true
-		}
-	}
-	return false
 }
 
 // standing says that a validator vouches for a composition. It holds copies of

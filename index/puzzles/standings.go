@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"gamerelay/index/keyspace"
 	"gamerelay/protocol/sashite"
 	"gamerelay/relay/store"
 	"gamerelay/relay/wire"
@@ -68,7 +69,7 @@ func (e *entry) beginStanding(tx *store.Tx, validator wire.Key, verdictID wire.I
 		}
 	}
 	for _, theme := range verdict.Themes() {
-		t := newTerm(byTheme, theme)
+		t := keyspace.TermOf(byTheme, theme)
 		s.terms = append(s.terms, t[:]...)
 	}
 	s.eachListKey(validator, func(key []byte) { tx.Set(key, nil) })
@@ -99,7 +100,7 @@ func (e *entry) endStanding(tx *store.Tx, validator wire.Key) (change uint64, er
 }
 
 func (p profile) eachListKey(validator wire.Key, yield func(key []byte)) {
-	for t := range slices.Chunk(p.terms, termSize) {
+	for t := range slices.Chunk(p.terms, keyspace.TermSize) {
 		yield(key(listTable, validator[:], t, p.position[:]))
 	}
 }
@@ -115,15 +116,15 @@ func (e *entry) describe(tx *store.Tx) error {
 	if err != nil {
 		return err
 	}
-	terms := []term{
-		newTerm(byNothing, ""), newTerm(byNamespace, c.Namespace), newTerm(byObjective, c.Objective),
-		movesTerm(c.Moves), newTerm(byComposer, event.PubKey),
+	terms := []keyspace.Term{
+		keyspace.TermOf(byNothing, ""), keyspace.TermOf(byNamespace, c.Namespace), keyspace.TermOf(byObjective, c.Objective),
+		movesTerm(c.Moves), keyspace.TermOf(byComposer, event.PubKey),
 	}
 	for _, label := range c.Labels {
-		terms = append(terms, newTerm(byLabel, label))
+		terms = append(terms, keyspace.TermOf(byLabel, label))
 	}
 	if c.RulesID != "" {
-		terms = append(terms, newTerm(byRules, c.RulesID))
+		terms = append(terms, keyspace.TermOf(byRules, c.RulesID))
 	}
 	if envelope, err := sashite.ParseEnvelope(event.Content); err == nil {
 		terms = append(terms, exerciseTerm(c, envelope))

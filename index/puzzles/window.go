@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"slices"
 
+	"gamerelay/index/keyspace"
 	"gamerelay/relay/store/kv"
 )
 
@@ -19,7 +20,7 @@ type window struct {
 }
 
 // source is a set of terms whose lists together hold every selected puzzle, and perhaps others.
-type source []term
+type source []keyspace.Term
 
 func (s *selection) sources() []source {
 	var sources []source
@@ -34,7 +35,7 @@ func (s *selection) sources() []source {
 		sources = append(sources, lengths)
 	}
 	if len(sources) == 0 {
-		return []source{{newTerm(byNothing, "")}}
+		return []source{{keyspace.TermOf(byNothing, "")}}
 	}
 	return sources
 }

@@ -1,6 +1,7 @@
 package rulesystems
 
 import (
+	"gamerelay/index/keyspace"
 	"gamerelay/protocol/sashite"
 	"gamerelay/relay/store"
 	"gamerelay/relay/store/kv"
@@ -55,7 +56,7 @@ func describe(keys kv.Reader, event wire.Packed, held Held) (system RuleSystem, 
 // IsNamed reports whether any rule system has this SHA-256 as its module's or its specification's.
 func IsNamed(view *store.View, digest [32]byte) (named bool, err error) {
 	for _, field := range []byte{byDigest, bySpec} {
-		err = view.Scan(kv.Range{Prefix: newTerm(field, wire.ID(digest).String()).key(nil)}, func(_, _ []byte) bool {
+		err = view.Scan(kv.Range{Prefix: listKey(keyspace.TermOf(field, wire.ID(digest).String()), nil)}, func(_, _ []byte) bool {
 			named = true
 			return false
 		})

@@ -2,7 +2,6 @@
 package rulesystems
 
 import (
-	"crypto/sha256"
 	"encoding/binary"
 
 	"gamerelay/index/keyspace"
@@ -35,12 +34,8 @@ func positionOf(event wire.Packed) position {
 
 func (p position) id() wire.ID { return wire.ID(p[8:]) }
 
-// term is the hash of one thing that a list can be asked for.
-type term [termSize]byte
-
 const (
-	termSize  = 16
-	termsSize = 5 * termSize
+	termsSize = 5 * keyspace.TermSize
 	// maxInlineEvent is the longest event that a list holds a copy of, which spares a page two look-ups for each item.
 	maxInlineEvent = 2 << 10
 )
@@ -55,10 +50,5 @@ const (
 	byGame      = 'g'
 )
 
-func newTerm(field byte, value string) term {
-	sum := sha256.Sum256(append([]byte{field}, value...))
-	return term(sum[:termSize])
-}
-
-// key returns the term's list, or with a position one of its entries.
-func (t term) key(at []byte) []byte { return keyspace.RuleSystems.Key(listTable, t[:], at) }
+// listKey returns a term's list, or with a position one of its entries.
+func listKey(t keyspace.Term, at []byte) []byte { return keyspace.RuleSystems.Key(listTable, t[:], at) }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"gamerelay/index/keyspace"
 	"gamerelay/index/paging"
 	"gamerelay/relay/store"
 	"gamerelay/relay/store/kv"
@@ -19,11 +20,11 @@ type Filter struct {
 }
 
 // terms has the best list to walk first. A publisher's is the only one that strangers cannot lengthen.
-func (f Filter) terms() []term {
-	var terms []term
+func (f Filter) terms() []keyspace.Term {
+	var terms []keyspace.Term
 	add := func(field byte, value string) {
 		if value != "" {
-			terms = append(terms, newTerm(field, value))
+			terms = append(terms, keyspace.TermOf(field, value))
 		}
 	}
 	if f.Publisher != nil {
@@ -32,7 +33,7 @@ func (f Filter) terms() []term {
 	add(byDigest, f.Digest)
 	add(byABI, f.ABI)
 	add(byGame, f.Game)
-	return append(terms, newTerm(byNothing, ""))
+	return append(terms, keyspace.TermOf(byNothing, ""))
 }
 
 // List returns a page of the rule systems that the filter selects: the newest first, then by id.
@@ -90,11 +91,11 @@ func (e entry) load(view *store.View, held Held) (system RuleSystem, err error) 
 }
 
 // find returns up to limit entries that have all the terms, and the position to go on from, if any.
-func find(keys kv.Reader, terms []term, from []byte, limit int) (found []entry, rest []byte, err error) {
+func find(keys kv.Reader, terms []keyspace.Term, from []byte, limit int) (found []entry, rest []byte, err error) {
 	var budget paging.Budget
-	prefix := terms[0].key(nil)
-	err = keys.Scan(kv.Range{Prefix: prefix, From: terms[0].key(from)}, func(key, value []byte) bool {
-		matches := !slices.ContainsFunc(terms, func(t term) bool { return !hasTerm(value[:termsSize], t) })
+	prefix := listKey(terms[0], nil)
+	err = keys.Scan(kv.Range{Prefix: prefix, From: listKey(terms[0], from)}, func(key, value []byte) bool {
+		matches := keyspace.HasTerms(value[:termsSize], terms)
 		if budget.Spent() || matches && len(found) == limit {
 			rest = slices.Clone(key[len(prefix):])
 			return false
@@ -106,13 +107,4 @@ func find(keys kv.Reader, terms []term, from []byte, limit int) (found []entry, 
 		return true
 	})
 	return found, rest, err
-}
-
-func hasTerm(terms []byte, wanted term) bool {
-	for t := range slices.Chunk(terms, termSize) {
-		if term(t) == wanted {
-			return true
-		}
-	}
-	return false
 }

@@ -17,7 +17,7 @@ func TestALongSearchIsSpreadOverPages(t *testing.T) {
 		for i := range uint64(20_001) {
 			var at position
 			binary.BigEndian.PutUint64(at[:], i)
-			tx.Set(list.key(at[:]), otherTerms)
+			tx.Set(listKey(list, at[:]), otherTerms)
 		}
 		return nil
 	})

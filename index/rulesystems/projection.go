@@ -3,6 +3,7 @@ package rulesystems
 import (
 	"fmt"
 
+	"gamerelay/index/keyspace"
 	"gamerelay/protocol/sashite"
 	"gamerelay/relay/store"
 	"gamerelay/relay/wire"
@@ -44,17 +45,17 @@ func updateLists(tx *store.Tx, event *wire.Event, held bool) {
 		value = append(value, event.Packed...)
 	}
 	at := positionOf(event.Packed)
-	write := func(list term, value []byte) {
+	write := func(list keyspace.Term, value []byte) {
 		if held {
-			tx.Set(list.key(at[:]), value)
+			tx.Set(listKey(list, at[:]), value)
 		} else {
-			tx.Delete(list.key(at[:]))
+			tx.Delete(listKey(list, at[:]))
 		}
 	}
 	for _, t := range terms {
 		write(t, value)
 	}
 	if rules.SpecDigest != "" {
-		write(newTerm(bySpec, rules.SpecDigest), nil)
+		write(keyspace.TermOf(bySpec, rules.SpecDigest), nil)
 	}
 }

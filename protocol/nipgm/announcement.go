@@ -10,30 +10,16 @@ import (
 
 // Announcement is a kind 32600 event, in which a GM says that it hosts a game module.
 type Announcement struct {
-	Game      string // the d tag
-	Version   string
-	RulesHash string // optional, unchecked
-
-	tags nostr.Tags
+	Game    string // the d tag
+	Version string
 }
-
-// Relays returns the relay URLs that the GM declares, unchecked.
-func (a Announcement) Relays() []string { return elements(a.tags, "relays") }
-
-// Modes returns the persistence modes on offer, such as verified and casual.
-func (a Announcement) Modes() []string { return elements(a.tags, "modes") }
 
 // ParseAnnouncement reads a kind 32600 event.
 func ParseAnnouncement(event *nostr.Event) (Announcement, error) {
 	if err := checkEnvelope(event, KindAnnouncement); err != nil {
 		return Announcement{}, err
 	}
-	announcement := Announcement{
-		Game:      tag.First(event.Tags, "d"),
-		Version:   tag.First(event.Tags, "version"),
-		RulesHash: tag.First(event.Tags, "rules_hash"),
-		tags:      event.Tags,
-	}
+	announcement := Announcement{Game: tag.First(event.Tags, "d"), Version: tag.First(event.Tags, "version")}
 	switch {
 	case announcement.Game == "":
 		return Announcement{}, errors.New("a GM announcement needs a d tag naming its game module")

@@ -49,9 +49,6 @@ func (l Lobby) Seats() []Seat {
 	return seats
 }
 
-// Relays returns the relay URLs that the lobby declares, unchecked.
-func (l Lobby) Relays() []string { return elements(l.tags, "relays") }
-
 // ParseLobby reads a kind 32601 event.
 func ParseLobby(event *nostr.Event) (Lobby, error) {
 	if err := checkEnvelope(event, KindLobby); err != nil {

@@ -77,12 +77,3 @@ func firstAddress(tags nostr.Tags) tag.Address {
 	address, _ := tag.ParseAddress(tag.First(tags, "a"))
 	return address
 }
-
-// elements returns what follows the name in every tag called name, as in ["relays", url, url].
-func elements(tags nostr.Tags, name string) []string {
-	var all []string
-	for t := range tag.Named(tags, name) {
-		all = append(all, t[1:]...)
-	}
-	return all
-}

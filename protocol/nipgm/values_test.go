@@ -65,10 +65,7 @@ func TestDirectoryValues(t *testing.T) {
 	equal(t, parse(t, nipgm.ParseHead, s.Head),
 		nipgm.Head{GameID: s.GameID, HasSeq: true, Game: "com.example.dice", Version: "1.0.0"})
 
-	announcement := parse(t, nipgm.ParseAnnouncement, s.Announcement)
-	equal(t, announcement.Game, "com.example.dice")
-	equal(t, announcement.Relays(), []string{"wss://a.example", "wss://b.example"})
-	equal(t, announcement.Modes(), []string{"verified"})
+	equal(t, parse(t, nipgm.ParseAnnouncement, s.Announcement), nipgm.Announcement{Game: "com.example.dice", Version: "1.0.0"})
 
 	lobby := parse(t, nipgm.ParseLobby, s.Lobby.Add(s.Root, "leader|"+s.Bob))
 	equal(t, lobby.Address, table)
