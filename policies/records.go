@@ -41,6 +41,16 @@ func NoExpiringRecords(_ context.Context, event *nostr.Event) (reject bool, msg 
 	return false, ""
 }
 
+// NoVanishRequests refuses kind 62, whatever kinds are admitted: an OK would say that the author's
+// events were erased, and game records never are.
+func NoVanishRequests(_ context.Context, event *nostr.Event) (reject bool, msg string) {
+	const kindVanish = 62
+	if event.Kind == kindVanish {
+		return true, "blocked: this relay keeps game records for good, and takes no requests to vanish"
+	}
+	return false, ""
+}
+
 // KeepGameRecords is an OverwriteDeletionOutcome hook that lets authors delete their own events,
 // unless the kind is permanent. In khatru this hook replaces the author check and its msg is given
 // a "blocked: " prefix, so it makes that check itself and has no prefix.

@@ -21,6 +21,7 @@ type Subscriber[D any] interface {
 type Hub[D any] struct {
 	mu    sync.Mutex
 	heads map[wire.Term]*link[D]
+	probe wire.Probe
 	round uint64 // numbers events, so that a stamp does the work of a set
 }
 
@@ -106,16 +107,18 @@ func (h *Hub[D]) Publish(event wire.Packed, delivery D) (taken int) {
 		return 0
 	}
 	h.round++
+	h.probe.Reset(event)
+	defer h.probe.Reset(nil)
 	for _, term := range [...]wire.Term{wire.IDTerm(event.ID()), wire.AuthorTerm(event.Author()), wire.KindTerm(event.Kind()), anyEvent} {
-		taken += h.walk(term, event, delivery)
+		taken += h.walk(term, delivery)
 	}
 	for _, term := range event.TagTerms() {
-		taken += h.walk(term, event, delivery)
+		taken += h.walk(term, delivery)
 	}
 	return taken
 }
 
-func (h *Hub[D]) walk(term wire.Term, event wire.Packed, delivery D) (taken int) {
+func (h *Hub[D]) walk(term wire.Term, delivery D) (taken int) {
 	head := h.heads[term]
 	if head == nil || head.walked == h.round {
 		return 0
@@ -126,7 +129,7 @@ func (h *Hub[D]) walk(term wire.Term, event wire.Packed, delivery D) (taken int)
 			continue
 		}
 		l.tested = h.round
-		if l.filter.Matches(event) && l.entry.subscriber.Offer(delivery, l.filter) {
+		if h.probe.Meets(l.filter) && l.entry.subscriber.Offer(delivery, l.filter) {
 			l.entry.served = h.round
 			taken++
 		}

@@ -26,6 +26,7 @@ type merge struct {
 	breadth  int  // about how many cursors there will be
 	handedOn bool // the top cursor's candidate has been yielded
 	lastSeq  uint64
+	cost     int // since takeCost
 }
 
 func (v *View) newMerge(f *wire.Filter) (*merge, error) {
@@ -37,34 +38,40 @@ func (v *View) newMerge(f *wire.Filter) (*merge, error) {
 	if m.plan, err = v.plan(f); m.plan.oldestFirst {
 		m.heap.order = oldestFirst
 	}
+	m.cost = seekCost + m.plan.cost
 	m.ids, m.breadth = f.IDs, max(len(m.plan.lists), 1)
 	return m, err
 }
 
 func (m *merge) isOpen() bool { return len(m.ids) == 0 && len(m.plan.lists) == 0 }
 
-// openNext looks up one id or opens one list, and returns what that cost.
-func (m *merge) openNext() (cost int, err error) {
-	if len(m.ids) > 0 {
-		return seekCost, m.locateNext()
+func (m *merge) takeCost() (cost int) {
+	cost, m.cost = m.cost, 0
+	return cost
+}
+
+// openNext looks up one id or opens one list.
+func (m *merge) openNext() error {
+	if m.cost += seekCost; len(m.ids) > 0 {
+		return m.locateNext()
 	}
 	l := m.plan.lists[0]
 	m.plan.lists = m.plan.lists[1:]
 	kinds, err := m.view.kindsIn(l, m.filter)
 	if err != nil {
-		return 0, err
+		return err
 	}
 	m.breadth = max(m.breadth, len(kinds)*(len(m.plan.lists)+1)+m.heap.Len())
 	for _, kind := range kinds {
 		c := newCursor(l, kind, m.filter, m.plan.oldestFirst)
 		if err := m.fill(c); err != nil {
-			return 0, err
+			return err
 		}
-		if cost += len(c.page); len(c.page) > 0 {
+		if len(c.page) > 0 {
 			heap.Push(&m.heap, c)
 		}
 	}
-	return cost + seekCost*(1+len(kinds)), nil
+	return nil
 }
 
 func (m *merge) locateNext() error {
@@ -85,7 +92,9 @@ func (m *merge) fill(c *cursor) error {
 	if m.filter.Limit != wire.NoLimit {
 		size = min(size, max(m.filter.Limit/m.breadth+1, 2*len(c.page)))
 	}
-	return c.fill(m.view, max(size, 2), min(pageBytes, mergeBytes/m.breadth))
+	err := c.fill(m.view, max(size, 2), min(pageBytes, mergeBytes/m.breadth))
+	m.cost += seekCost + len(c.page)
+	return err
 }
 
 // next returns the next candidate, whose record is valid until the call after.

@@ -12,6 +12,7 @@ import (
 type plan struct {
 	lists       []list
 	oldestFirst bool
+	cost        int // of choosing
 }
 
 // seekCost is what opening a list costs, counted in entries read.
@@ -38,7 +39,7 @@ func (v *View) plan(f *wire.Filter) (plan, error) {
 		}
 	}
 	var err error
-	p.lists, err = v.smallest(choices, f)
+	p.lists, p.cost, err = v.smallest(choices, f)
 	return p, err
 }
 
@@ -49,19 +50,20 @@ func (v *View) wantsGameLog(f *wire.Filter) bool {
 
 // smallest counts the choices' entries up to growing ceilings, so that counting
 // costs little beside reading the winner. If all are large, the first stands.
-func (v *View) smallest(choices [][]list, f *wire.Filter) ([]list, error) {
+func (v *View) smallest(choices [][]list, f *wire.Filter) (_ []list, cost int, _ error) {
 	ceilings := []int{64, 1024, 16384}
 	if f.Limit != wire.NoLimit {
 		ceilings = ceilings[:2] // a limit usually ends the scan early anyway
 	}
 	for round := 0; round < len(ceilings) && len(choices) > 1; round++ {
 		for _, lists := range choices {
+			cost += ceilings[round]
 			if small, err := v.costsLessThan(ceilings[round], lists, f); small || err != nil {
-				return lists, err
+				return lists, cost, err
 			}
 		}
 	}
-	return choices[0], nil
+	return choices[0], cost, nil
 }
 
 func (v *View) costsLessThan(budget int, lists []list, f *wire.Filter) (bool, error) {

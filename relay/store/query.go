@@ -20,6 +20,7 @@ type Query struct {
 	merge   *merge // of the filter in progress
 	current reach
 	more    bool
+	work    int
 }
 
 // reach is how far a filter's answer went.
@@ -41,39 +42,46 @@ func (q *Query) Done() bool { return len(q.reached) == len(q.filters) }
 // More reports whether a limit left a filter's matches out. It is final once the query is done.
 func (q *Query) More() bool { return q.more }
 
+// Work is what the steps so far have cost, in units of about one index entry read.
+func (q *Query) Work() int { return q.work }
+
 // Step yields the next events, until yield returns false, the query is done, or
 // it has worked long enough to let others in. A record is only lent to yield.
 func (q *Query) Step(yield func(Record) bool) (err error) {
 	for budget, wanted := stepBudget, true; budget > 0 && wanted && err == nil && !q.Done(); {
-		cost := seekCost
+		var cost int
 		switch {
 		case q.merge == nil:
 			q.merge, err = q.view.newMerge(&q.filters[len(q.reached)])
+			cost = q.merge.takeCost()
 		case !q.merge.isOpen():
-			cost, err = q.merge.openNext()
+			err = q.merge.openNext()
+			cost = q.merge.takeCost()
 		default:
 			cost, wanted, err = q.examineNext(yield)
 		}
 		budget -= cost
+		q.work += cost
 	}
 	return err
 }
 
 func (q *Query) examineNext(yield func(Record) bool) (cost int, wanted bool, err error) {
 	c, found, err := q.merge.next()
+	cost = q.merge.takeCost()
 	if !found {
 		q.finishFilter(err == nil)
-		return 1, true, err
+		return cost, true, err
 	}
 	var record Record
 	if c.record != nil {
 		record = decodeRecord(c.posting, c.record)
 	} else if record, err = q.view.load(c.posting); err != nil {
-		return 1, false, err
+		return cost, false, err
 	} else {
-		cost = seekCost / 2
+		cost += seekCost / 2
 	}
-	cost += 1 + len(record.Packed)>>10
+	cost += len(record.Packed) >> 10
 	filter := q.merge.filter
 	if record.Expiration <= q.view.expiredAt || !q.selects(filter, record.Packed) {
 		return cost, true, nil

@@ -17,7 +17,8 @@ func toAffine(dst []secp256k1.G1Affine, src []secp256k1.G1Jac) {
 			product.Mul(&product, &src[i].Z)
 		}
 	}
-	inverse := invert(&product)
+	var inverse fp.Element
+	inverse.Inverse(&product)
 	for i := len(src) - 1; i >= 0; i-- {
 		from, to := &src[i], &dst[i]
 		if from.Z.IsZero() {
@@ -31,11 +32,4 @@ func toAffine(dst []secp256k1.G1Affine, src []secp256k1.G1Jac) {
 		to.Y.Mul(&from.Y, &overZSquared).Mul(&to.Y, &overZ)
 		inverse.Mul(&inverse, &from.Z)
 	}
-}
-
-// invert returns 1/x, which is x^(p−2), from the library's x^((p−3)/4).
-// Element.Inverse goes through math/big and allocates a dozen times.
-func invert(x *fp.Element) (z fp.Element) {
-	z.ExpBySqrtPm3o4(*x).Square(&z).Square(&z).Mul(&z, x)
-	return z
 }

@@ -51,8 +51,8 @@ func New(cacheBytes int) *Verifier {
 }
 
 // Verify sets Valid on each check, whatever the other checks hold. Passing
-// several at once is cheaper than one by one. It allocates only for keys
-// without a table and when a key earns one, which takes a few milliseconds at most.
+// several at once is cheaper than one by one. A key that earns a table
+// holds the caller up for a few milliseconds at most.
 func (v *Verifier) Verify(checks []Check) {
 	w := v.workspaces.Get().(*workspace)
 	for len(checks) > 0 {

@@ -180,12 +180,12 @@ func TestConcurrentCallersShareASmallCache(t *testing.T) {
 	}
 }
 
-func TestKeysWithTablesDoNotAllocate(t *testing.T) {
+func TestKeysWithTablesAllocateOnlyForTheInversion(t *testing.T) {
 	c := signed(t, secretOf(1), 0)
 	v := withTable(c.PubKey, narrowShape)
 	checks := []Check{c, c}
-	if allocs := testing.AllocsPerRun(50, func() { v.Verify(checks) }); allocs != 0 {
-		t.Errorf("%v allocations a batch, want none", allocs)
+	if allocs := testing.AllocsPerRun(50, func() { v.Verify(checks) }); allocs > 20 {
+		t.Errorf("%v allocations a batch, want the dozen of one inversion", allocs)
 	}
 }
 

@@ -3,6 +3,7 @@ package wire
 import (
 	"bytes"
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -52,10 +53,7 @@ func (f *Filter) HasKind(kind int) bool {
 
 // Matches reports whether the event meets every condition. Limit is not one.
 func (f *Filter) Matches(event Packed) bool {
-	if created := event.CreatedAt(); created < f.Since || created > f.Until || !f.HasKind(event.Kind()) {
-		return false
-	}
-	if !allows(f.IDs, event.ID()) || !allows(f.Authors, event.Author()) {
+	if !f.matchesFields(event) {
 		return false
 	}
 	for i := range f.Tags {
@@ -64,6 +62,12 @@ func (f *Filter) Matches(event Packed) bool {
 		}
 	}
 	return true
+}
+
+func (f *Filter) matchesFields(event Packed) bool {
+	created := event.CreatedAt()
+	return created >= f.Since && created <= f.Until && f.HasKind(event.Kind()) &&
+		allows(f.IDs, event.ID()) && allows(f.Authors, event.Author())
 }
 
 func compare32[T ID | Key](a, b T) int { return bytes.Compare(a[:], b[:]) }
@@ -85,17 +89,10 @@ func (t *TagFilter) matches(event Packed) bool {
 	return false
 }
 
-// has searches by hand because the library's search would copy value to the heap.
 func (t *TagFilter) has(value []byte) bool {
-	low, high := 0, len(t.Values)
-	for low < high {
-		if middle := (low + high) / 2; t.Values[middle] < string(value) {
-			low = middle + 1
-		} else {
-			high = middle
-		}
-	}
-	return low < len(t.Values) && t.Values[low] == string(value)
+	// Unlike slices.BinarySearch, this does not copy value to the heap.
+	at := sort.Search(len(t.Values), func(i int) bool { return t.Values[i] >= string(value) })
+	return at < len(t.Values) && t.Values[at] == string(value)
 }
 
 // normalize sorts the lists, and drops repeats and kinds that no event can have.

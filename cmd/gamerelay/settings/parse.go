@@ -50,9 +50,14 @@ func CheckEnvironment(app *kong.Application) error {
 	}
 	collect(app.Node)
 	for _, variable := range os.Environ() {
-		if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, envPrefix+"_") && !slices.Contains(known, name) {
+		if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, envPrefix+"_") && !slices.Contains(known, name) && !isServiceLink(name) {
 			return fmt.Errorf("the variable %s is no setting; `gamerelay serve --help` lists them", name)
 		}
 	}
 	return nil
+}
+
+// isServiceLink recognises the variables that Kubernetes adds for a Service named gamerelay.
+func isServiceLink(name string) bool {
+	return os.Getenv("KUBERNETES_SERVICE_HOST") != "" && (strings.Contains(name, "_SERVICE_") || strings.Contains(name, "_PORT"))
 }

@@ -69,14 +69,11 @@ func Open(dir string, log *slog.Logger) (_ *DB, err error) {
 		return nil, fmt.Errorf("open tables: %w", err)
 	}
 	db.scrubbed = time.Now()
-	// A commit can straddle two tables, so the last one found is applied again.
-	inTables := db.lastInTables()
-	db.version = inTables
+	// The whole journal is applied, also what the tables seem to hold: a commit can
+	// straddle two of them, and the value log is synced only before a trim.
+	db.version = db.lastInTables()
 	db.journal, err = openJournal(filepath.Join(dir, "journal"), func(version uint64, changes []byte) error {
-		if version < inTables {
-			return nil
-		}
-		db.version = version
+		db.version = max(db.version, version)
 		return db.apply(version, changes)
 	})
 	if err != nil {
