@@ -1,3 +1,68 @@
 package main
 
-type dataCommands struct{}
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"net/http"
+	"net/url"
+	"os"
+
+	"gamerelay/cmd/gamerelay/control"
+	"gamerelay/cmd/gamerelay/node"
+)
+
+type dataCommands struct {
+	Export  exportCommand  `cmd:"" help:"Write events to standard output, one a line."`
+	Import  importCommand  `cmd:"" help:"Check and store the events of files."`
+	Backup  backupCommand  `cmd:"" help:"Save all of a data folder in one file."`
+	Restore restoreCommand `cmd:"" help:"Make a data folder from a backup."`
+	Check   checkCommand   `cmd:"" help:"Compare every index with the events, or rebuild them."`
+}
+
+// standardStream stands for standard input or output where a file is asked for.
+const standardStream = "-"
+
+// stream calls one of the node's data routes. What read is given ends in an error unless the route succeeds.
+func (f folder) stream(ctx context.Context, path string, query url.Values, body io.Reader, read func(io.Reader) error) error {
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, control.URL+path+"?"+query.Encode(), body)
+	if err != nil {
+		return err
+	}
+	response, err := f.Do(request)
+	if err == nil {
+		defer response.Body.Close()
+		err = read(node.ReadStream(response))
+	}
+	if err != nil && ctx.Err() != nil {
+		return errors.New("interrupted")
+	}
+	return err
+}
+
+// eachReport returns a reader of a stream of reports.
+func eachReport[T node.CheckReport | node.ImportReport](visit func(T)) func(io.Reader) error {
+	return func(stream io.Reader) error {
+		for reports := json.NewDecoder(stream); ; {
+			var report T
+			if err := reports.Decode(&report); errors.Is(err, io.EOF) {
+				return nil
+			} else if err != nil {
+				return err
+			}
+			visit(report)
+		}
+	}
+}
+
+// openInput opens a file, or standard input.
+func (c *console) openInput(name string) (io.ReadCloser, error) {
+	if name == standardStream {
+		return io.NopCloser(c.stdin), nil
+	}
+	if info, err := os.Stat(name); err == nil && info.IsDir() {
+		return nil, errors.New(name + " is a folder; name a file")
+	}
+	return os.Open(name)
+}

@@ -1,0 +1,100 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"gamerelay/relay/store/kv"
+	"gamerelay/relay/wire"
+)
+
+// ErrDamaged means that a record is not the event that its id names.
+var ErrDamaged = errors.New("a stored event is damaged")
+
+// Walk visits the events that match the filter in the order they were stored,
+// or with a nil filter all of them, which relies on no index. A filter's limit
+// keeps the newest. Damaged records are left out, and give ErrDamaged at the end.
+func (v *View) Walk(ctx context.Context, filter *wire.Filter, visit func(Record) error) error {
+	order := v.store.newArrivals()
+	defer order.close()
+	if err := v.collect(ctx, filter, order); err != nil {
+		return err
+	}
+	damaged := 0
+	err := order.drain(func(key homeKey) error {
+		record, sound, err := loadHome(v, key[:])
+		switch {
+		case err != nil:
+			return err
+		case !sound:
+			damaged++
+		case record.Expiration > v.expiredAt:
+			return visit(record)
+		}
+		return nil
+	})
+	if err == nil && damaged > 0 {
+		return fmt.Errorf("%w (%d in all)", ErrDamaged, damaged)
+	}
+	return err
+}
+
+func (v *View) collect(ctx context.Context, filter *wire.Filter, order *arrivals) (err error) {
+	add := func(key []byte) error {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		return order.add(key)
+	}
+	if filter == nil {
+		return eachHome(v, add)
+	}
+	queryErr := v.Each(*filter, func(record Record) bool {
+		p := record.posting()
+		err = add(p.homeList().key(p))
+		return err == nil
+	})
+	return errors.Join(queryErr, err)
+}
+
+// isHome tells a record from the pointers that share its index.
+func isHome(key, value []byte) bool {
+	const longestPointer = 16
+	return len(key) == len(homeKey{}) && (key[0] == threadSpace || key[0] == kindSpace) && len(value) > longestPointer
+}
+
+func eachHome(keys kv.Reader, visit func(key []byte) error) error {
+	for _, space := range []byte{threadSpace, kindSpace} {
+		err := kv.Each(keys, []byte{space}, func(key, value []byte) error {
+			if !isHome(key, value) {
+				return nil
+			}
+			return visit(key)
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// loadHome reads the record under a key, trusting neither. It is not sound if
+// there is none, or if the event does not hash to its id.
+func loadHome(keys kv.Reader, key []byte) (record Record, sound bool, err error) {
+	value, err := keys.Get(key)
+	if !isHome(key, value) || !hasOwnID(value[recordHeader:]) {
+		return Record{}, false, err
+	}
+	p := posting{seq: (*homeKey)(key).seq()}
+	if key[0] == threadSpace {
+		p.home = readHome(key[1:])
+	}
+	return decodeRecord(p, value), true, nil
+}
+
+// hasOwnID survives a record that is shorter than its lengths say, which wire.Packed assumes it is not.
+func hasOwnID(event wire.Packed) (sound bool) {
+	defer func() { sound = recover() == nil && sound }()
+	return event.HasOwnID()
+}
