@@ -1,14 +1,12 @@
 package main
 
 import (
-	"bytes"
-	"encoding/json"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
-	"time"
 
 	"gamerelay/index/gamelog"
 	"gamerelay/protocol/nipgm"
@@ -18,13 +16,13 @@ import (
 )
 
 const (
-	// maxAuditBytes bounds an audit's input, and again the game events in it, since it may be compressed.
+	// maxAuditBytes bounds the game events that an audit keeps of its input.
 	maxAuditBytes = 512 << 20
 	// maxListedSkips bounds the lines that are named as ignored.
 	maxListedSkips = 10
 )
 
-var errAuditTooLarge = fmt.Errorf("more than %d MiB is too much to audit at once: cut it down with `gamerelay export --game`", maxAuditBytes>>20)
+var errAuditTooLarge = fmt.Errorf("more than %d MiB of game events is too much to audit at once: cut it down with `gamerelay export --game`", maxAuditBytes>>20)
 
 // gameFile is the game events of a file. Signatures are checked on demand, as most may be other games'.
 type gameFile struct {
@@ -64,18 +62,12 @@ func readGameLog(name string, input io.Reader, game string, warnings io.Writer) 
 }
 
 func (f *gameFile) collect(input io.Reader, game string) (*gamelog.Log, error) {
-	text, err := io.ReadAll(io.LimitReader(input, maxAuditBytes+1))
-	if err != nil {
-		return nil, err
-	}
-	if len(text) > maxAuditBytes {
-		return nil, errAuditTooLarge
-	}
-	if err := f.parse(text); err != nil {
+	if err := f.parse(input); err != nil {
 		return nil, err
 	}
 	id, named := parseGameID(game)
 	if !named {
+		var err error
 		if id, err = f.onlyGame(); err != nil {
 			return nil, err
 		}
@@ -83,9 +75,9 @@ func (f *gameFile) collect(input io.Reader, game string) (*gamelog.Log, error) {
 	return gamelog.Collect(f.entries, id, f.isGenuine)
 }
 
-func (f *gameFile) parse(text []byte) error {
-	lines, size := lineFinder{rest: text, number: 1}, 0
-	for read, err := range jsonl.Read(bytes.NewReader(text), jsonl.Limits{Bytes: 16 << 20, Tags: 1 << 20}) {
+func (f *gameFile) parse(input io.Reader) error {
+	size := 0
+	for read, err := range jsonl.Read(input, jsonl.Limits{Bytes: 16 << 20, Tags: 1 << 20}) {
 		if err != nil {
 			return err
 		}
@@ -100,40 +92,13 @@ func (f *gameFile) parse(text []byte) error {
 		if size += len(event); size > maxAuditBytes {
 			return errAuditTooLarge
 		}
-		entry := gamelog.Entry{Event: event, Arrival: uint64(len(f.entries))}
-		if read.Item == 0 {
-			addReceipt(&entry, lines.take(read.Line))
-		}
+		entry := gamelog.Entry{Event: event, Received: read.Received, Arrival: cmp.Or(read.Arrival, uint64(len(f.entries)))}
 		f.entries, f.places[signedID{event.ID(), event.Sig()}] = append(f.entries, entry), read.Place
 		if nipgm.IsStart(&read.Event.Event) {
 			f.starts = append(f.starts, event)
 		}
 	}
 	return nil
-}
-
-// lineFinder returns lines by rising number, each at most once.
-type lineFinder struct {
-	rest   []byte
-	number int // of the line that rest begins with
-}
-
-func (l *lineFinder) take(number int) (line []byte) {
-	for ; l.number <= number; l.number++ {
-		line, l.rest, _ = bytes.Cut(l.rest, []byte("\n"))
-	}
-	return line
-}
-
-// addReceipt takes the received time from a line of a saved /log. Any other line has none.
-func addReceipt(entry *gamelog.Entry, line []byte) {
-	var receipt struct {
-		ReceivedAt int64 `json:"received_at"`
-		Arrival    uint64
-	}
-	if bytes.Contains(line, []byte(`"received_at"`)) && json.Unmarshal(line, &receipt) == nil && receipt.ReceivedAt > 0 {
-		entry.Received, entry.Arrival = time.Unix(receipt.ReceivedAt, 0), receipt.Arrival
-	}
 }
 
 func (f *gameFile) skip(place jsonl.Place, why error) {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"compress/gzip"
 	"encoding/json"
 	"os"
 	"path/filepath"
@@ -77,7 +78,12 @@ func TestAuditIsTheSameFromEverySource(t *testing.T) {
 		t.Fatalf("%s: %v", served, err)
 	}
 	data := relay.Settings().Data
-	requireAudit(t, relay.Get("/api/v1/games/"+game.ID+"/log").Body, 0, served, "--json")
+	var compressed strings.Builder
+	zip := gzip.NewWriter(&compressed)
+	if _, err := zip.Write([]byte(relay.Get("/api/v1/games/" + game.ID + "/log").Body)); err != nil || zip.Close() != nil {
+		t.Fatal("cannot compress the log:", err)
+	}
+	requireAudit(t, compressed.String(), 0, served, "--json")
 	requireAudit(t, "", 0, served, "--json", "--relay", relay.URL, game.ID)
 	requireAudit(t, "", 0, served, "--json", "--data", data, game.ID)
 	requireAudit(t, "", 1, "no game has this id", "--relay", relay.HTTPURL, game.End.ID)

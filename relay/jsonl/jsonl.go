@@ -15,6 +15,8 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"strconv"
+	"time"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -47,6 +49,9 @@ type Entry struct {
 	Place
 	// Event has a checked id. Its signature is not checked.
 	Event *wire.Event
+	// Received and Arrival are what a line of a game's log says of when its relay took the event. Otherwise they are zero.
+	Received time.Time
+	Arrival  uint64
 	// Bad never quotes the file, so it is safe to print.
 	Bad error
 }
@@ -65,7 +70,7 @@ func Read(file io.Reader, limits Limits) iter.Seq2[Entry, error] {
 		for value, ok := values.next(); ok; value, ok = values.next() {
 			entry := Entry{Place: value.place, Bad: value.bad}
 			if entry.Bad == nil {
-				entry.Event, entry.Bad = decode(value.text, limits.Tags)
+				entry.Event, entry.Bad = entry.decode(value.text, limits.Tags)
 			}
 			if (entry.Event != nil || entry.Bad != nil) && !yield(entry, nil) {
 				return
@@ -92,8 +97,8 @@ func uncompressed(file io.Reader) (io.Reader, error) {
 
 var errFrame = errors.New(`an array must be a list of events, or a frame such as ["EVENT",subscription,event]`)
 
-// decode returns neither event nor error for a message that carries no event.
-func decode(text []byte, maxTags int) (*wire.Event, error) {
+// decode returns neither event nor error for a message that carries no event. It keeps a log line's receipt.
+func (e *Entry) decode(text []byte, maxTags int) (*wire.Event, error) {
 	if text[0] == '[' {
 		return decodeFrame(text, maxTags)
 	}
@@ -102,10 +107,17 @@ func decode(text []byte, maxTags int) (*wire.Event, error) {
 		return event, err
 	}
 	var logged struct {
-		Event json.RawMessage `json:"event"`
+		Event      json.RawMessage `json:"event"`
+		ReceivedAt json.RawMessage `json:"received_at"`
+		Arrival    json.RawMessage `json:"arrival"`
 	}
 	if json.Unmarshal(text, &logged) != nil || logged.Event == nil {
 		return nil, err
+	}
+	// Other programs write these members in other ways, which must not cost the event.
+	if seconds, err := strconv.ParseInt(string(logged.ReceivedAt), 10, 64); err == nil && seconds > 0 {
+		e.Received = time.Unix(seconds, 0)
+		e.Arrival, _ = strconv.ParseUint(string(logged.Arrival), 10, 64) // zero if absent
 	}
 	return wire.DecodeEvent(logged.Event, maxTags)
 }

@@ -168,3 +168,18 @@ func FuzzRead(f *testing.F) {
 		}
 	})
 }
+
+func TestLogLinesKeepTheirReceipts(t *testing.T) {
+	logged := `{"event":` + line("a") + `,"received_at":1700000005,"arrival":7}`
+	foreign := `{"event":` + line("b") + `,"received_at":"yesterday","arrival":7}`
+	var got []string
+	for entry, err := range jsonl.Read(strings.NewReader(gzipped(t, logged+"\n"+pretty("["+logged+"]")+"\n"+foreign+"\n"+line("c"))), limits) {
+		if err = errors.Join(err, entry.Bad); err != nil {
+			t.Fatal(err)
+		}
+		got = append(got, fmt.Sprint(max(entry.Received.Unix(), 0), entry.Arrival))
+	}
+	if want := []string{"1700000005 7", "1700000005 7", "0 0", "0 0"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
