@@ -83,8 +83,7 @@ func (c *cursor) fill(v *View, size, bytes int) error {
 		}
 		entry := candidate{posting: p}
 		if record != nil && fits {
-			c.records = append(c.records, record...)
-			entry.record = c.records[len(c.records)-len(record):]
+			entry.record = c.keep(record)
 		}
 		c.page = append(c.page, entry)
 		return true
@@ -93,6 +92,11 @@ func (c *cursor) fill(v *View, size, bytes int) error {
 		slices.SortFunc(c.page, func(a, b candidate) int { return newestFirst(a.posting, b.posting) })
 	}
 	return err
+}
+
+func (c *cursor) keep(record []byte) []byte {
+	c.records = append(c.records, record...)
+	return c.records[len(c.records)-len(record):]
 }
 
 // cursorHeap has the cursor with the next candidate on top.

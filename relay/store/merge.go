@@ -92,8 +92,12 @@ func (m *merge) fill(c *cursor) error {
 	if m.filter.Limit != wire.NoLimit {
 		size = min(size, max(m.filter.Limit/m.breadth+1, 2*len(c.page)))
 	}
-	err := c.fill(m.view, max(size, 2), min(pageBytes, mergeBytes/m.breadth))
-	m.cost += seekCost + len(c.page)
+	bytes := min(pageBytes, mergeBytes/m.breadth)
+	if err := c.fill(m.view, max(size, 2), bytes); err != nil {
+		return err
+	}
+	read, err := c.readAhead(m.view, bytes)
+	m.cost += seekCost + len(c.page) + read
 	return err
 }
 

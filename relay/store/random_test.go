@@ -32,6 +32,10 @@ func gameOptions(now *clock.Manual) store.Options {
 func drawEvents(random *wiretest.Random, count int) []*nostr.Event {
 	for range count {
 		random.Event(func(e *nostr.Event) {
+			// One game has a second to itself, so that other indexes point into it many times in a row.
+			if random.IntN(5) == 0 {
+				e.Kind, e.CreatedAt, e.Tags = 2601, wiretest.FirstSecond-1, append(nostr.Tags{{"e", strings.Repeat("1", 64)}}, e.Tags...)
+			}
 			switch draw := random.IntN(20); {
 			case draw < 2:
 				e.Tags = append(e.Tags, nostr.Tag{"expiration", fmt.Sprint(start + 100 + random.IntN(3))})
