@@ -52,6 +52,8 @@ func casualRound(v *visit) (page, error) {
 			}
 			return nil
 		})
+		// The page keeps this as it is, so an age would soon be false.
+		played.When.Ago = time.Unix(d.event.Packed.CreatedAt(), 0).UTC().Format("15:04 MST")
 		return &watchedRound{Round: played, Table: v.table(after(d, *held))}, nil
 	})(v)
 }

@@ -123,9 +123,10 @@ func (v *visit) readLobby(p *game) error {
 
 // table is who sits at a game, and how each stands.
 type table struct {
-	Seats []seat
-	More  int
-	ToAct group
+	Seats  []seat
+	More   int
+	ToAct  group
+	AllAct bool
 }
 
 type seat struct {
@@ -136,7 +137,7 @@ type seat struct {
 
 func (v *visit) table(held games.Game) table {
 	seated, result := v.group(held.Players, maxPlayers), readResult(held)
-	return table{More: seated.More, ToAct: v.group(held.Awaiting, 3), Seats: each(seated.People, func(p person) seat {
+	return table{More: seated.More, ToAct: v.group(held.Awaiting, 3), AllAct: allAct(held), Seats: each(seated.People, func(p person) seat {
 		return seat{p, v.phrase(result.scores[p.Key], nil, maxNameLength), slices.Contains(held.Awaiting, p.Key), slices.Contains(result.winners, p.Key)}
 	})}
 }

@@ -74,8 +74,12 @@ type gameRow struct {
 func (v *visit) gameRow(game games.Game) gameRow {
 	return gameRow{
 		Game: game, Seated: v.group(game.Players, 4), ToAct: v.group(game.Awaiting, 2), Winners: v.group(readResult(game).winners, 3),
-		AllAct: len(game.Awaiting) > 1 && len(game.Awaiting) == len(game.Players), Updated: v.moment(game.UpdatedAt), Share: v.shareEvent(game.ID, game.GM),
+		AllAct: allAct(game), Updated: v.moment(game.UpdatedAt), Share: v.shareEvent(game.ID, game.GM),
 	}
+}
+
+func allAct(game games.Game) bool {
+	return len(game.Awaiting) > 1 && len(game.Awaiting) == len(game.Players)
 }
 
 // result is what NIP-GM suggests that an end's result holds. A module may write anything else.

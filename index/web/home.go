@@ -14,6 +14,7 @@ type home struct {
 	Games    []gameRow
 	Lobbies  []lobbyCard
 	Puzzles  []puzzleCard
+	Accepted []family
 	// IsEmpty is true while the relay has nothing to show.
 	IsEmpty bool
 }
@@ -27,7 +28,7 @@ func homePage(v *visit) (page, error) {
 		return nil, err
 	}
 	p := &home{
-		frame: frame{Refresh: listRefresh}, Counts: counts, Activity: newChart(hours),
+		frame: frame{Refresh: listRefresh}, Counts: counts, Activity: newChart(hours), Accepted: v.site.acceptedFamilies(),
 		Games: each(live.Items, v.gameRow), Lobbies: each(open.Items, v.lobbyCard),
 	}
 	if len(v.site.Validators) > 0 {

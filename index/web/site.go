@@ -59,8 +59,8 @@ type family struct {
 	kinds  []int
 }
 
-// Accepted returns the families of which any kind is admitted.
-func (s Site) Accepted() (accepted []family) {
+// acceptedFamilies returns the families of which any kind is admitted.
+func (s Site) acceptedFamilies() (accepted []family) {
 	for _, f := range []family{
 		{Name: "NIP-GM games", Why: "Lobbies, moves and rulings. A game’s record is kept for good, so anyone can audit it.", kinds: []int{
 			nipgm.KindMessage, nipgm.KindState, nipgm.KindEphemeralMessage, nipgm.KindEphemeralState,

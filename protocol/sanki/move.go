@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"gamerelay/protocol/sashite"
 )
@@ -135,7 +134,7 @@ func (p *Position) castle(e *Effect) error {
 // captureEnPassant removes the foot soldier that has just skipped the square
 // onto which a pawn steps diagonally, or a soldier sideways.
 func (p *Position) captureEnPassant(e *Effect) error {
-	if e.Captured.Exists() || !strings.Contains("PS", string(e.Piece.Letter)) || e.From.File() == e.To.File() {
+	if e.Captured.Exists() || e.Piece.Letter != 'P' && e.Piece.Letter != 'S' || e.From.File() == e.To.File() {
 		return nil
 	}
 	victimRank := p.Turn.Opponent().homeRank() - 3*p.Turn.forward()
