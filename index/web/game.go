@@ -171,7 +171,7 @@ func (v *visit) runAudit(id wire.ID, panel *auditPanel) error {
 		waiting, cancel = context.WithTimeout(waiting, auditPatience)
 		defer cancel()
 	}
-	err := v.audits.Do(waiting, func() error {
+	err := v.audits.DoGame(waiting, id, func() error {
 		var log *gamelog.Log
 		err := v.read(func() (err error) {
 			log, err = gamelog.Read(v.view, id)

@@ -35,7 +35,8 @@ type cursor struct {
 
 	page    []candidate
 	next    int    // into page
-	records []byte // backs the page's records
+	records []byte // the block that backs the page's latest records
+	kept    int    // bytes of the page's records
 }
 
 // newCursor starts at the filter's bound. A thread is read backwards unless
@@ -69,12 +70,12 @@ func (c *cursor) scan(v *View, take func(posting, []byte) bool) error {
 
 // fill reads the next page: up to size entries, holding up to bytes of records.
 func (c *cursor) fill(v *View, size, bytes int) error {
-	c.page, c.next, c.records = c.page[:0], 0, c.records[:0]
+	c.page, c.next, c.records, c.kept = c.page[:0], 0, c.records[:0], 0
 	if c.exhausted {
 		return nil
 	}
 	err := c.scan(v, func(p posting, record []byte) bool {
-		fits := len(c.records)+len(record) <= bytes
+		fits := c.kept+len(record) <= bytes
 		if count := len(c.page); count > 0 && (count >= size || !fits) {
 			// A thread orders one second by arrival, so sorting by id needs all of it.
 			if !c.keys.Reverse || p.created != c.page[count-1].created {
@@ -94,7 +95,12 @@ func (c *cursor) fill(v *View, size, bytes int) error {
 	return err
 }
 
+// keep copies a record. A full block is left to the records in it, not copied into a larger one.
 func (c *cursor) keep(record []byte) []byte {
+	if cap(c.records)-len(c.records) < len(record) {
+		c.records = make([]byte, 0, max(min(4*cap(c.records), pageBytes), len(record), 2<<10))
+	}
+	c.kept += len(record)
 	c.records = append(c.records, record...)
 	return c.records[len(c.records)-len(record):]
 }

@@ -41,7 +41,7 @@ func (c *cursor) readRun(v *View, run []candidate, bytes int) (scanned int, err 
 	err = v.Scan(kv.Range{Prefix: thread.kindPrefix(first.kind), From: thread.key(first)}, func(key, value []byte) bool {
 		scanned, sinceHit = scanned+1, sinceHit+1
 		if p, record := thread.decode(key, value); p.seq == wanted[0].seq {
-			if len(c.records)+len(record) > bytes {
+			if c.kept+len(record) > bytes {
 				return false
 			}
 			wanted[0].record, wanted, sinceHit = c.keep(record), wanted[1:], 0

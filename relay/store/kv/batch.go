@@ -15,9 +15,10 @@ type change struct {
 // Batch is a set of changes that will be committed whole or not at all. Its
 // reads see its own changes.
 type Batch struct {
-	base    *Snapshot
-	changes []change       // one for each key
-	latest  map[string]int // by key, into changes
+	base     *Snapshot
+	changes  []change       // one for each key
+	latest   map[string]int // by key, into changes
+	expected int            // changes; growing the map costs as much as filling it
 }
 
 // Set gives the key a value. The batch keeps value, which must not change afterwards.
@@ -35,6 +36,9 @@ func (b *Batch) record(key, value []byte) {
 	if at, found := b.latest[string(key)]; found {
 		b.changes[at].value = value
 		return
+	}
+	if b.latest == nil {
+		b.latest, b.changes = make(map[string]int, b.expected), make([]change, 0, b.expected)
 	}
 	kept := string(key)
 	b.latest[kept] = len(b.changes)

@@ -34,6 +34,7 @@ type DB struct {
 	journal  *journal
 	lock     *flock.Flock
 	tables   string // Badger's folder
+	lastSize int    // keys in the last commit
 	scrubbed time.Time
 	failure  atomic.Pointer[error]
 
@@ -84,7 +85,7 @@ func Open(dir string, log *slog.Logger) (_ *DB, err error) {
 
 // Begin starts a batch on top of the last commit.
 func (db *DB) Begin() *Batch {
-	return &Batch{base: db.Snapshot(), latest: map[string]int{}}
+	return &Batch{base: db.Snapshot(), expected: db.lastSize}
 }
 
 // Commit makes the batch durable, then visible, and releases it. It returns the
@@ -98,6 +99,7 @@ func (db *DB) Commit(batch *Batch) (uint64, error) {
 	if err := db.Err(); err != nil {
 		return 0, err
 	}
+	db.lastSize = min(batch.Len(), 1<<13)
 	version := batch.base.version + 1
 	changes, err := db.journal.write(version, batch)
 	if err != nil {
