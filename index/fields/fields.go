@@ -5,11 +5,19 @@ package fields
 import "encoding/binary"
 
 // AppendNumbers appends numbers that are not negative, as varints.
-func AppendNumbers(dst []byte, numbers ...int64) []byte {
+func AppendNumbers[T int64 | uint64](dst []byte, numbers ...T) []byte {
 	for _, n := range numbers {
 		dst = binary.AppendUvarint(dst, uint64(n))
 	}
 	return dst
+}
+
+// Flag is the number that stands for a bool.
+func Flag(set bool) int64 {
+	if set {
+		return 1
+	}
+	return 0
 }
 
 // AppendBytes appends the field after its length.
@@ -28,10 +36,13 @@ func (r *Reader) Take(size int) []byte {
 }
 
 // Number reads one number of AppendNumbers. Past the end it gives zero.
-func (r *Reader) Number() int64 {
+func (r *Reader) Number() int64 { return int64(r.Unsigned()) }
+
+// Unsigned is Number for a uint64.
+func (r *Reader) Unsigned() uint64 {
 	n, size := binary.Uvarint(*r)
 	*r = (*r)[size:]
-	return int64(n)
+	return n
 }
 
 // Bytes reads a field of AppendBytes. An empty one is nil, as is one past the end.

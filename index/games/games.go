@@ -70,29 +70,27 @@ func (f Filter) list(name string) list {
 
 // List returns a page of the games whose lobby is held and public, newest start first.
 func List(view *store.View, filter Filter, request paging.Request) (paging.Page[Game], error) {
-	r := &reading{view: view}
-	return walk(r, filter.list("games"), request, func(row row) (*Game, error) {
-		if public, err := isPublic(r, place(row.subject)); !public {
-			return nil, err
-		}
-		id := wire.ID(row.position[numberSize:])
-		e, err := loadEntry(r, id)
+	return walk(view, filter.list("games"), request, func(r *reading, row row) (*Game, error) {
+		e, err := loadEntry(r, wire.ID(row.position[numberSize:]))
 		if e == nil || filter.Status != "" && e.status != filter.Status {
 			return nil, err
 		}
-		t, err := loadTurn(r, id)
-		if err != nil {
+		if listed, err := r.isListed(e); !listed {
 			return nil, err
 		}
-		return r.game(e, t, true)
+		if e.status == Active {
+			if err := e.loadProgress(r); err != nil {
+				return nil, err
+			}
+		}
+		return r.game(e, true)
 	})
 }
 
 // Turns returns a page of the active games that await the player, newest start
 // first. Unlisted games are among them, as their deltas are among the player's turn notices.
 func Turns(view *store.View, player wire.Key, request paging.Request) (paging.Page[Game], error) {
-	r := &reading{view: view}
-	return walk(r, Filter{Player: &player, Status: Active}.list("turns"), request, func(row row) (*Game, error) {
+	return walk(view, Filter{Player: &player, Status: Active}.list("turns"), request, func(r *reading, row row) (*Game, error) {
 		id := wire.ID(row.position[numberSize:])
 		t, err := loadTurn(r, id)
 		if !t.allAct && !slices.Contains(t.awaiting, player) {
@@ -104,37 +102,52 @@ func Turns(view *store.View, player wire.Key, request paging.Request) (paging.Pa
 
 // Get returns a game, listed or not, or nil if its start is not held.
 func Get(view *store.View, id wire.ID) (*Game, error) {
-	t, err := loadTurn(view, id)
+	r, err := newReading(view)
 	if err != nil {
 		return nil, err
 	}
-	return (&reading{view: view}).anyGame(id, t)
+	t, err := loadTurn(r, id)
+	if err != nil {
+		return nil, err
+	}
+	return r.anyGame(id, t)
 }
 
 // Running reports, in one look-up, whether a game's start is held and no end or abort is.
 func Running(keys kv.Reader, id wire.ID) (bool, error) {
 	value, err := keys.Get(gameKey(entryPart, id))
 	f := fields.Reader(value)
-	return Status(f.Bytes()) == Active, err
+	return value != nil && Statuses()[f.Number()] == Active, err
 }
 
+func (r *reading) isListed(e *entry) (bool, error) {
+	if e.named {
+		return true, nil
+	}
+	return isPublic(r, e.place)
+}
+
+// anyGame returns a game, listed or not, whose turn's key has been read.
 func (r *reading) anyGame(id wire.ID, t turn) (*Game, error) {
 	e, err := loadEntry(r, id)
 	if e == nil {
 		return nil, err
 	}
-	listed, err := isPublic(r, e.place)
+	if e.status == Active {
+		e.turn = t
+		if e.head, err = loadHead(r, id); err != nil {
+			return nil, err
+		}
+	}
+	listed, err := r.isListed(e)
 	if err != nil {
 		return nil, err
 	}
-	return r.game(e, t, listed)
+	return r.game(e, listed)
 }
 
-func (r *reading) game(e *entry, t turn, listed bool) (*Game, error) {
-	h, err := loadHead(r, e.start.id)
-	if err != nil {
-		return nil, err
-	}
+func (r *reading) game(e *entry, listed bool) (*Game, error) {
+	t, h := e.turn, e.head
 	start, err := r.event(e.start)
 	if err != nil {
 		return nil, err

@@ -35,6 +35,9 @@ func updateAnnouncement(tx *store.Tx, event *wire.Event, held bool) {
 	gm := event.Packed.Author()
 	at, terms := placeOf(gm, announcement.Game), []keyspace.Term{keyspace.TermOf(byGM, gm[:]), keyspace.TermOf(byGame, announcement.Game)}
 	value := refTo(event.Packed).appendTo(rowValue(append(terms, keyspace.TermOf(byVersion, announcement.Version))...))
+	if len(event.Packed) <= maxCopiedSize {
+		value = appendTexts(value, announcement.Game, announcement.Version, nipgm.AnnouncedName(event.Content))
+	}
 	for _, t := range append(terms, everything) {
 		put(tx, keyspace.GMs.Key(announcementTable, t[:], at[:]), value, held)
 	}
@@ -48,45 +51,63 @@ func GMs(view *store.View, filter GMFilter, request paging.Request) (paging.Page
 		scope: scopeOf("gms", append(rest, narrowest)), prefixes: [][]byte{keyspace.GMs.Key(announcementTable, narrowest[:])},
 		positionSize: len(place{}), conditions: rest,
 	}
-	r, lastSeen := &reading{view: view}, map[wire.Key]int64{}
-	return walk(r, l, request, func(row row) (*GM, error) {
-		gm, err := r.gm(readRef((*fields.Reader)(&row.subject)))
+	return walk(view, l, request, func(r *reading, row row) (*GM, error) {
+		gm, err := r.gm(row.subject)
 		if err != nil {
 			return nil, err
 		}
-		if _, known := lastSeen[gm.GM]; !known {
-			lastSeen[gm.GM], err = r.lastSeen(gm.GM)
-		}
-		gm.LastSeen = lastSeen[gm.GM]
+		gm.LastSeen, err = r.lastSeen(gm.GM)
 		return gm, err
 	})
 }
 
-func (r *reading) gm(announcement eventRef) (*GM, error) {
+func (r *reading) gm(f fields.Reader) (*GM, error) {
+	announcement := readRef(&f)
 	packed, err := r.event(announcement)
 	if err != nil {
 		return nil, err
+	}
+	gm := &GM{Announcement: packed, GM: packed.Author()}
+	if announcement.copy != nil {
+		gm.Game, gm.Version, gm.Name = string(f.Bytes()), string(f.Bytes()), string(f.Bytes())
+		return gm, nil
 	}
 	event := packed.Unpack()
 	parsed, err := nipgm.ParseAnnouncement(&event.Event)
 	if err != nil {
 		return nil, fmt.Errorf("read announcement %s: %w", event.ID, err)
 	}
-	name := readContent[announcementContent](event.Content).Name
-	return &GM{Announcement: packed, GM: packed.Author(), Game: parsed.Game, Version: parsed.Version, Name: name}, nil
+	gm.Game, gm.Version, gm.Name = parsed.Game, parsed.Version, nipgm.AnnouncedName(event.Content)
+	return gm, nil
 }
 
 // LastSeen returns the Unix time at which a key last acted as a GM, or zero.
 // An event counts at the earlier of its created_at and its arrival: dating one
 // ahead does not keep a GM alive, and neither does replaying an old one.
 func LastSeen(view *store.View, gm wire.Key) (int64, error) {
-	return (&reading{view: view}).lastSeen(gm)
+	r, err := newReading(view)
+	if err != nil {
+		return 0, err
+	}
+	return r.lastSeen(gm)
 }
 
-// maxRunningAhead bounds how many events that were dated ahead of their arrival lastSeen looks past.
+// lastSeen is kept in memory alone: a key for it would have to be rewritten for every delta.
+func (r *reading) lastSeen(gm wire.Key) (int64, error) {
+	value, err := r.hot.Derive(gm[:], func() ([]byte, error) {
+		seen, err := r.searchLastSeen(gm)
+		return number(seen), err
+	})
+	if err != nil {
+		return 0, err
+	}
+	return readNumber(value), nil
+}
+
+// maxRunningAhead bounds how many events that were dated ahead of their arrival the search looks past.
 const maxRunningAhead = 64
 
-func (r *reading) lastSeen(gm wire.Key) (seen int64, err error) {
+func (r *reading) searchLastSeen(gm wire.Key) (seen int64, err error) {
 	newest := wire.Everything()
 	newest.Authors = []wire.Key{gm}
 	newest.Kinds = []int{nipgm.KindState, nipgm.KindAnnouncement, nipgm.KindLobby, nipgm.KindHead}

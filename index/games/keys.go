@@ -14,18 +14,19 @@ import (
 
 // The tables. Widths are in bytes, and ~time sorts the newest first. What changes
 // often is only ever read by its key, since a scan steps over every old version.
+// A summary is what an item shows of an event, and is stored only beside a copy of it.
 const (
 	// In keyspace.Games, for the games whose start is held.
 	recordTable = 'r' // game 32 | part 1 → entry, turn or head
-	gameTable   = 'g' // term 16 | status 1 | ~time 8 | game 32 → terms | lobby's place 32
+	gameTable   = 'g' // term 16 | status 1 | ~time 8 | game 32 → terms
 	countsTable = 'c' // → Counts
 
 	// In keyspace.Lobbies, for public lobbies alone.
 	lobbyTable = 'l' // place 32 → lobbyRecord
-	shelfTable = 's' // shelf 8 | place 32 → terms | created 8 | game 32
+	shelfTable = 's' // shelf 8 | place 32 → terms | created 8 | game 32 | eventRef | summary
 
 	// In keyspace.GMs.
-	announcementTable = 'a' // term 16 | place 32 → terms | eventRef
+	announcementTable = 'a' // term 16 | place 32 → terms | eventRef | summary
 
 	// In keyspace.Activity.
 	hourTable = 'h' // hour 8 → Hour
@@ -36,7 +37,7 @@ const (
 	numberSize = 8
 )
 
-// The parts of a game's record, which change at different rates and are read together.
+// The parts of a game's record, which change at different rates. See progress.go.
 const (
 	entryPart = 'e'
 	headPart  = 'h'

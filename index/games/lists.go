@@ -1,6 +1,7 @@
 package games
 
 import (
+	"bytes"
 	"cmp"
 	"slices"
 
@@ -29,14 +30,13 @@ func statusForPlayers(status Status) Status {
 	return ""
 }
 
-// lists returns the lists that the game is in, with those of the seated players only if asked.
-func (e *entry) lists(general []keyspace.Term, withSeated bool) map[gameList]bool {
+// lists returns the lists that the game is in, sorted, with those of the seated players only if asked.
+func (e *entry) lists(general []keyspace.Term, withSeated bool) (lists []gameList) {
 	if e == nil {
 		return nil
 	}
-	lists := map[gameList]bool{}
 	for _, t := range general {
-		lists[gameList{term: t}], lists[gameList{t, e.status}] = true, true
+		lists = append(lists, gameList{term: t}, gameList{t, e.status})
 	}
 	players := e.joined
 	if withSeated {
@@ -44,27 +44,36 @@ func (e *entry) lists(general []keyspace.Term, withSeated bool) map[gameList]boo
 	}
 	for _, player := range players {
 		t := keyspace.TermOf(byPlayer, player[:])
-		lists[gameList{term: t}], lists[gameList{t, statusForPlayers(e.status)}] = true, true
+		lists = append(lists, gameList{term: t}, gameList{t, statusForPlayers(e.status)})
 	}
-	return lists
+	slices.SortFunc(lists, compareLists)
+	return slices.Compact(lists)
 }
 
 // relist moves a game between lists. One of before and after may be nil.
 func relist(tx *store.Tx, gm wire.Key, before, after *entry) {
 	e := cmp.Or(after, before)
 	general := []keyspace.Term{everything, keyspace.TermOf(byGM, gm[:]), keyspace.TermOf(byGame, e.game)}
-	value := append(rowValue(general[1:]...), e.place[:]...)
+	value := rowValue(general[1:]...)
 	position := append(number(wire.MaxTime-e.start.created), e.start.id[:]...)
 	seatedMove := before == nil || after == nil || statusForPlayers(before.status) != statusForPlayers(after.status)
 	left, entered := before.lists(general, seatedMove), after.lists(general, seatedMove)
-	for l := range left {
-		if !entered[l] {
-			tx.Delete(append(l.prefix(), position...))
-		}
+	for _, l := range without(left, entered) {
+		tx.Delete(append(l.prefix(), position...))
 	}
-	for l := range entered {
-		if !left[l] {
-			tx.Set(append(l.prefix(), position...), value)
-		}
+	for _, l := range without(entered, left) {
+		tx.Set(append(l.prefix(), position...), value)
 	}
+}
+
+func compareLists(a, b gameList) int {
+	return cmp.Or(bytes.Compare(a.term[:], b.term[:]), cmp.Compare(a.status, b.status))
+}
+
+// without returns those of the lists that are not among the sorted others.
+func without(lists, others []gameList) []gameList {
+	return slices.DeleteFunc(slices.Clone(lists), func(l gameList) bool {
+		_, found := slices.BinarySearchFunc(others, l, compareLists)
+		return found
+	})
 }

@@ -2,8 +2,11 @@ package games
 
 import (
 	"fmt"
+	"slices"
+	"strconv"
 	"time"
 
+	"gamerelay/index/fields"
 	"gamerelay/index/keyspace"
 	"gamerelay/index/paging"
 	"gamerelay/protocol/nipgm"
@@ -50,33 +53,33 @@ type LobbyFilter struct {
 
 func (f LobbyFilter) list(now int64) list {
 	c := conditions{}.withKey(byGM, f.GM).withText(byGame, f.Game).withText(byVersion, f.Version).withText(byStatus, string(f.Status))
-	name := "lobbies"
 	if f.Joinable != nil {
-		name = fmt.Sprint(name, *f.Joinable)
+		c = append(c, joinableTerm(*f.Joinable))
 	}
-	if f.Joinable != nil && *f.Joinable {
-		c = append(c, keyspace.TermOf(byJoinable, ""))
+	l := list{scope: scopeOf("lobbies", c), positionSize: len(place{}), conditions: c}
+	// A lobby may be dated up to a day ahead. The shelf that is likeliest to fill
+	// the page comes first, since the others are then read only as far as it was.
+	shelves := []shelf{dayShelf(now), dayShelf(now - maxWait), dayShelf(now + secondsPerDay), playing}
+	if waiting := f.Status == nipgm.LobbyOpen || f.Joinable != nil && *f.Joinable; !waiting {
+		slices.Reverse(shelves)
 	}
-	l := list{scope: scopeOf(name, c), positionSize: len(place{}), conditions: c}
-	// A lobby may be dated up to a day ahead.
-	for _, s := range []shelf{playing, dayShelf(now - maxWait), dayShelf(now), dayShelf(now + secondsPerDay)} {
+	for _, s := range shelves {
 		l.prefixes = append(l.prefixes, s.key(nil))
 	}
 	return l
 }
 
+func joinableTerm(joinable bool) keyspace.Term {
+	return keyspace.TermOf(byJoinable, strconv.FormatBool(joinable))
+}
+
 // Lobbies returns a page of lobbies. Those of one GM come together, in an order that rewrites do not change.
 func Lobbies(view *store.View, now time.Time, filter LobbyFilter, request paging.Request) (paging.Page[Lobby], error) {
-	r := &reading{view: view}
-	return walk(r, filter.list(now.Unix()), request, func(row row) (*Lobby, error) {
+	return walk(view, filter.list(now.Unix()), request, func(r *reading, row row) (*Lobby, error) {
 		if alive, err := r.isAlive(row, now.Unix()); !alive {
 			return nil, err
 		}
-		lobby, err := r.lobby(place(row.position))
-		if lobby == nil || filter.Joinable != nil && *filter.Joinable != lobby.Joinable {
-			return nil, err
-		}
-		return lobby, nil
+		return r.lobby(row.subject[numberSize:])
 	})
 }
 
@@ -102,12 +105,38 @@ func admitsPlayers(lobby nipgm.Lobby) bool {
 	return lobby.Status == nipgm.LobbyOpen || underWay && lobby.Join == "anytime"
 }
 
-func (r *reading) lobby(at place) (*Lobby, error) {
-	record, err := loadLobby(r, at)
-	if record == nil {
-		return nil, err
+// lobby reads a shelf's row from its game on.
+func (r *reading) lobby(f fields.Reader) (*Lobby, error) {
+	game, event := wire.ID(f.Take(idSize)), readRef(&f)
+	if event.copy == nil {
+		return r.parseHeldLobby(event)
 	}
-	packed, err := r.event(record.event)
+	lobby := &Lobby{
+		Event: event.copy, GM: event.copy.Author(), ID: string(f.Bytes()), Game: string(f.Bytes()), Version: string(f.Bytes()),
+		Name: string(f.Bytes()), Mode: string(f.Bytes()), Status: nipgm.LobbyStatus(f.Bytes()),
+		Joinable: f.Number() == 1, MinPlayers: int(f.Number()), MaxPlayers: int(f.Number()),
+	}
+	if namesGame := f.Number() == 1; namesGame {
+		lobby.GameID = &game
+	}
+	for len(f) > 0 {
+		lobby.Seats = append(lobby.Seats, Seat{wire.Key(f.Take(len(wire.Key{}))), f.Number() == 1})
+	}
+	return lobby, nil
+}
+
+func (l *Lobby) appendSummary(dst []byte) []byte {
+	dst = appendTexts(dst, l.ID, l.Game, l.Version, l.Name, l.Mode, string(l.Status))
+	dst = fields.AppendNumbers(dst, fields.Flag(l.Joinable), int64(l.MinPlayers), int64(l.MaxPlayers), fields.Flag(l.GameID != nil))
+	for _, seat := range l.Seats {
+		dst = fields.AppendNumbers(append(dst, seat.Player[:]...), fields.Flag(seat.Ready))
+	}
+	return dst
+}
+
+// parseHeldLobby reads a lobby from the store instead of its summary.
+func (r *reading) parseHeldLobby(ref eventRef) (*Lobby, error) {
+	packed, err := r.event(ref)
 	if err != nil {
 		return nil, err
 	}
@@ -116,10 +145,14 @@ func (r *reading) lobby(at place) (*Lobby, error) {
 	if err != nil {
 		return nil, fmt.Errorf("read lobby %s: %w", event.ID, err)
 	}
-	config := readContent[lobbyContent](event.Content)
+	return describeLobby(event, parsed), nil
+}
+
+func describeLobby(event *wire.Event, parsed nipgm.Lobby) *Lobby {
+	config := nipgm.LobbyConfigOf(event.Content)
 	lobby := &Lobby{
-		Event: packed, ID: parsed.Address.D, GM: packed.Author(), Game: parsed.Game, Version: parsed.Version, Status: parsed.Status,
-		Name: config.Name, Mode: config.Mode, MinPlayers: max(0, config.MinPlayers), MaxPlayers: max(0, config.MaxPlayers),
+		Event: event.Packed, ID: parsed.Address.D, GM: event.Packed.Author(), Game: parsed.Game, Version: parsed.Version,
+		Status: parsed.Status, Name: config.Name, Mode: config.Mode, MinPlayers: config.MinPlayers, MaxPlayers: config.MaxPlayers,
 	}
 	for _, seat := range parsed.Seats() {
 		player, _ := wire.ParseKey(seat.Player)
@@ -129,5 +162,5 @@ func (r *reading) lobby(at place) (*Lobby, error) {
 	if game, ok := wire.ParseID(parsed.GameID); ok {
 		lobby.GameID = &game
 	}
-	return lobby, nil
+	return lobby
 }

@@ -3,37 +3,61 @@ package games
 import (
 	"fmt"
 
+	"gamerelay/index/hotkeys"
+	"gamerelay/internal/recent"
 	"gamerelay/protocol/nipgm"
 	"gamerelay/relay/store"
 	"gamerelay/relay/wire"
 )
 
-// Projection keeps the view. It has no state of its own. Events that do not
-// conform are ignored, and so is whatever a game's GM did not sign.
-type Projection struct{}
+// Projection keeps the view in one store. Events that do not conform are ignored,
+// and so is whatever a game's GM did not sign.
+type Projection struct {
+	hot *hotkeys.Cache // of the games' records, and of when GMs were last seen
 
-var _ store.Projection = Projection{}
+	running  *recent.Map[wire.ID, int64] // see noteRunning
+	removing *store.Tx                   // the last that removed a state
+}
+
+var _ store.Projection = (*Projection)(nil)
+
+// notedGames is how many running games the writer is sure to remember.
+const notedGames = 1 << 15
+
+// NewProjection returns a projection that no store uses yet.
+func NewProjection() *Projection {
+	return &Projection{hot: hotkeys.New(), running: recent.New[wire.ID, int64](notedGames)}
+}
 
 // Added implements store.Projection.
-func (Projection) Added(tx *store.Tx, event *wire.Event) error { return update(tx, event, true) }
+func (p *Projection) Added(tx *store.Tx, event *wire.Event) error { return p.update(tx, event, true) }
 
 // Removed implements store.Projection.
-func (Projection) Removed(tx *store.Tx, event *wire.Event) error { return update(tx, event, false) }
+func (p *Projection) Removed(tx *store.Tx, event *wire.Event) error {
+	if event.Kind == nipgm.KindState {
+		p.removing = tx
+	}
+	return p.update(tx, event, false)
+}
 
-func update(tx *store.Tx, event *wire.Event, held bool) (err error) {
+func (p *Projection) update(tx *store.Tx, event *wire.Event, held bool) (err error) {
 	switch event.Kind {
 	case nipgm.KindState:
-		err = updateState(tx, event, held)
+		err = p.updateState(tx, event, held)
 	case nipgm.KindHead:
-		err = updateHead(tx, event, held)
+		err = p.updateHead(tx, event, held)
 	case nipgm.KindLobby:
-		err = updateLobby(tx, event, held)
+		err = p.updateLobby(tx, event, held)
 	case nipgm.KindAnnouncement:
 		updateAnnouncement(tx, event, held)
+	default:
+		return nil
 	}
 	if err != nil {
 		return fmt.Errorf("update games: %w", err)
 	}
+	gm := event.Packed.Author()
+	p.hot.Touch(tx, gm[:]) // the name of its last-seen time
 	return nil
 }
 
@@ -57,27 +81,6 @@ func startFor(tx *store.Tx, gameID string, event *wire.Event) (*wire.Event, erro
 		return nil, nil //nolint:nilerr // a start that does not conform makes no game
 	}
 	return start, nil
-}
-
-func updateHead(tx *store.Tx, event *wire.Event, held bool) error {
-	parsed, err := nipgm.ParseHead(&event.Event)
-	if err != nil {
-		return nil //nolint:nilerr // see Projection
-	}
-	start, err := startFor(tx, parsed.GameID, event)
-	if start == nil {
-		return err
-	}
-	key := gameKey(headPart, start.Packed.ID())
-	if !held {
-		tx.Delete(key)
-		return nil
-	}
-	if !parsed.HasSeq { // NIP-GM itself puts it only in the content
-		parsed.Seq = max(0, readContent[headContent](event.Content).Seq)
-	}
-	tx.Set(key, head{refTo(event.Packed), parsed.Seq}.encode())
-	return nil
 }
 
 func headAddress(gm wire.Key, game wire.ID) wire.Address {

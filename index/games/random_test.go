@@ -190,8 +190,9 @@ func (w *world) checkKeysDependOnlyOnEvents() {
 		for key := range want {
 			tx.Delete([]byte(key))
 		}
+		projection := games.NewProjection()
 		for _, e := range shuffled(w, m) {
-			err = errors.Join(err, games.Projection{}.Added(tx, e))
+			err = errors.Join(err, projection.Added(tx, e))
 		}
 		return err
 	}))

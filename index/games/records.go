@@ -3,6 +3,7 @@ package games
 import (
 	"bytes"
 	"cmp"
+	"slices"
 
 	"gamerelay/index/fields"
 	"gamerelay/relay/store/kv"
@@ -41,11 +42,11 @@ func readRef(f *fields.Reader) eventRef {
 	return eventRef{id: wire.ID(f.Take(idSize)), created: f.Number(), copy: f.Bytes()}
 }
 
-func flag(set bool) int64 {
-	if set {
-		return 1
+func appendTexts(dst []byte, texts ...string) []byte {
+	for _, text := range texts {
+		dst = fields.AppendBytes(dst, text)
 	}
-	return 0
+	return dst
 }
 
 func appendKeys(dst []byte, keys []wire.Key) []byte {
@@ -80,10 +81,14 @@ func openingOf(start *wire.Event) opening {
 type entry struct {
 	status     Status
 	place      place      // of its lobby
+	named      bool       // that lobby is public and names this game, so a list need not look it up
 	joined     []wire.Key // tagged by a delta and not seated, in key order
 	start, end eventRef
 	result     []byte
 	opening
+	// These are stored in the entry only once the game is over. Until then, see loadProgress.
+	turn turn
+	head head
 }
 
 // loadEntry returns nil if the game is not held. Call complete before using the opening.
@@ -93,11 +98,23 @@ func loadEntry(keys kv.Reader, id wire.ID) (*entry, error) {
 		return nil, err
 	}
 	f := fields.Reader(value)
-	return &entry{
-		status: Status(f.Bytes()), place: place(f.Take(len(place{}))), joined: readKeys(&f),
+	e := &entry{
+		status: Statuses()[f.Number()], place: place(f.Take(len(place{}))), named: f.Number() == 1, joined: readKeys(&f),
 		start: readRef(&f), end: readRef(&f), result: f.Bytes(),
-		opening: opening{string(f.Bytes()), string(f.Bytes()), string(f.Bytes()), readKeys(&f)},
-	}, nil
+	}
+	if e.status != Active {
+		e.turn, e.head = readTurn(&f), readHead(&f)
+	}
+	e.opening = opening{string(f.Bytes()), string(f.Bytes()), string(f.Bytes()), readKeys(&f)}
+	return e, nil
+}
+
+// loadProgress reads the turn and the head of a game that is stored as running.
+func (e *entry) loadProgress(keys kv.Reader) (err error) {
+	if e.turn, err = loadTurn(keys, e.start.id); err == nil {
+		e.head, err = loadHead(keys, e.start.id)
+	}
+	return err
 }
 
 func (e *entry) complete(start func() *wire.Event) {
@@ -107,16 +124,18 @@ func (e *entry) complete(start func() *wire.Event) {
 }
 
 func (e *entry) encode() []byte {
-	value := make([]byte, 0, 512+len(e.start.copy)+len(e.end.copy)+len(e.result))
-	value = appendKeys(append(fields.AppendBytes(value, e.status), e.place[:]...), e.joined)
+	value := make([]byte, 0, 512+len(e.start.copy)+len(e.end.copy)+len(e.head.event.copy)+len(e.result))
+	value = append(fields.AppendNumbers(value, int64(slices.Index(Statuses(), e.status))), e.place[:]...)
+	value = appendKeys(fields.AppendNumbers(value, fields.Flag(e.named)), e.joined)
 	value = fields.AppendBytes(e.end.appendTo(e.start.appendTo(value)), e.result)
+	if e.status != Active {
+		last := turn{delta: e.turn.delta, seq: e.turn.seq} // it awaits nobody
+		value = append(append(value, last.encode()...), e.head.encode()...)
+	}
 	if e.start.copy == nil {
 		return value
 	}
-	for _, text := range []string{e.game, e.version, e.lobby} {
-		value = fields.AppendBytes(value, text)
-	}
-	return appendKeys(value, e.seated)
+	return appendKeys(appendTexts(value, e.game, e.version, e.lobby), e.seated)
 }
 
 // turn is what a game's highest delta says. The zero value means that none is held.
@@ -133,11 +152,15 @@ func loadTurn(keys kv.Reader, id wire.ID) (turn, error) {
 		return turn{}, err
 	}
 	f := fields.Reader(value)
-	return turn{delta: readRef(&f), seq: f.Number(), allAct: f.Number() == 1, awaiting: readKeys(&f)}, nil
+	return readTurn(&f), nil
+}
+
+func readTurn(f *fields.Reader) turn {
+	return turn{delta: readRef(f), seq: f.Number(), allAct: f.Number() == 1, awaiting: readKeys(f)}
 }
 
 func (t turn) encode() []byte {
-	return appendKeys(fields.AppendNumbers(t.delta.appendTo(make([]byte, 0, 128)), t.seq, flag(t.allAct)), t.awaiting)
+	return appendKeys(fields.AppendNumbers(t.delta.appendTo(make([]byte, 0, 128)), t.seq, fields.Flag(t.allAct)), t.awaiting)
 }
 
 // outranks puts the higher seq first, and of two deltas at one seq the lower id.
@@ -157,7 +180,9 @@ func loadHead(keys kv.Reader, id wire.ID) (head, error) {
 		return head{}, err
 	}
 	f := fields.Reader(value)
-	return head{event: readRef(&f), seq: f.Number()}, nil
+	return readHead(&f), nil
 }
+
+func readHead(f *fields.Reader) head { return head{event: readRef(f), seq: f.Number()} }
 
 func (h head) encode() []byte { return fields.AppendNumbers(h.event.appendTo(nil), h.seq) }

@@ -33,9 +33,8 @@ func (s shelf) key(lobby []byte) []byte {
 type lobbyRecord struct {
 	shelf  shelf
 	closed bool
-	game   wire.ID // the one it names, or zero
-	event  eventRef
-	terms  []byte // as rowValue gives them
+	game   wire.ID  // the one it names, or zero
+	event  eventRef // never copied
 }
 
 func lobbyKey(lobby place) []byte { return keyspace.Lobbies.Key(lobbyTable, lobby[:]) }
@@ -47,25 +46,12 @@ func loadLobby(keys kv.Reader, lobby place) (*lobbyRecord, error) {
 		return nil, err
 	}
 	f := fields.Reader(value)
-	return &lobbyRecord{shelf: shelf(f.Number()), closed: f.Number() == 1, game: wire.ID(f.Take(idSize)), event: readRef(&f), terms: f}, nil
+	return &lobbyRecord{shelf: shelf(f.Number()), closed: f.Number() == 1, game: wire.ID(f.Take(idSize)), event: readRef(&f)}, nil
 }
 
 func isPublic(keys kv.Reader, lobby place) (bool, error) {
 	value, err := keys.Get(lobbyKey(lobby))
 	return value != nil, err
-}
-
-func newLobbyRecord(event *wire.Event, lobby nipgm.Lobby) *lobbyRecord {
-	gm := event.Packed.Author()
-	terms := []keyspace.Term{
-		keyspace.TermOf(byGM, gm[:]), keyspace.TermOf(byGame, lobby.Game),
-		keyspace.TermOf(byVersion, lobby.Version), keyspace.TermOf(byStatus, lobby.Status),
-	}
-	if admitsPlayers(lobby) {
-		terms = append(terms, keyspace.TermOf(byJoinable, ""))
-	}
-	game, _ := wire.ParseID(lobby.GameID)
-	return &lobbyRecord{closed: lobby.Status == nipgm.LobbyClosed, game: game, event: refTo(event.Packed), terms: rowValue(terms...)}
 }
 
 // shelfFor places the lobby, given the game that it names if that names it too.
@@ -79,12 +65,22 @@ func (l *lobbyRecord) shelfFor(game *entry) shelf {
 	return dayShelf(l.event.created)
 }
 
-func (l *lobbyRecord) shelve(tx *store.Tx, at place, on shelf) {
-	value := fields.AppendNumbers(make([]byte, 0, 192+len(l.event.copy)), int64(on), flag(l.closed))
-	tx.Set(lobbyKey(at), append(l.event.appendTo(append(value, l.game[:]...)), l.terms...))
-	if on != unshelved {
-		tx.Set(on.key(at[:]), slices.Concat(l.terms, number(l.event.created), l.game[:]))
+func (l *lobbyRecord) encode() []byte {
+	value := fields.AppendNumbers(make([]byte, 0, 80), int64(l.shelf), fields.Flag(l.closed))
+	return l.event.appendTo(append(value, l.game[:]...))
+}
+
+// shelve writes the row, which holds all that a list shows of the lobby.
+func (l *lobbyRecord) shelve(tx *store.Tx, at place, lobby *Lobby) {
+	value := rowValue(
+		keyspace.TermOf(byGM, lobby.GM[:]), keyspace.TermOf(byGame, lobby.Game), keyspace.TermOf(byVersion, lobby.Version),
+		keyspace.TermOf(byStatus, lobby.Status), joinableTerm(lobby.Joinable),
+	)
+	event := refTo(lobby.Event)
+	if value = event.appendTo(slices.Concat(value, number(event.created), l.game[:])); event.copy != nil {
+		value = lobby.appendSummary(value)
 	}
+	tx.Set(l.shelf.key(at[:]), value)
 }
 
 func (l *lobbyRecord) unshelve(tx *store.Tx, at place) {
@@ -93,43 +89,59 @@ func (l *lobbyRecord) unshelve(tx *store.Tx, at place) {
 	}
 }
 
-func updateLobby(tx *store.Tx, event *wire.Event, held bool) error {
+func (p *Projection) updateLobby(tx *store.Tx, event *wire.Event, held bool) error {
 	lobby, err := nipgm.ParseLobby(&event.Event)
 	if err != nil || lobby.Private {
 		return nil //nolint:nilerr // see Projection
 	}
 	at := placeOf(event.Packed.Author(), lobby.Address.D)
-	if !held {
-		record, err := loadLobby(tx, at)
-		if record != nil {
-			record.unshelve(tx, at)
-			tx.Delete(lobbyKey(at))
-		}
-		return err
-	}
-	record := newLobbyRecord(event, lobby)
+	record := &lobbyRecord{closed: lobby.Status == nipgm.LobbyClosed, event: eventRef{id: event.Packed.ID(), created: event.Packed.CreatedAt()}}
 	var game *entry
-	if lobby.GameID != "" {
-		if game, err = loadEntry(tx, record.game); err != nil {
+	if id, ok := wire.ParseID(lobby.GameID); ok {
+		record.game = id
+		if game, err = loadEntry(tx, id); err != nil {
 			return err
 		}
 	}
 	if game != nil && game.place != at {
 		game = nil
 	}
-	record.shelve(tx, at, record.shelfFor(game))
+	if game != nil {
+		game.named = held
+		p.saveEntry(tx, game)
+	}
+	if record.shelf = record.shelfFor(game); !held {
+		record.unshelve(tx, at)
+		p.hot.Delete(tx, lobbyKey(at))
+		return nil
+	}
+	p.hot.Set(tx, lobbyKey(at), record.encode())
+	if record.shelf != unshelved {
+		record.shelve(tx, at, describeLobby(event, lobby))
+	}
 	return nil
 }
 
-// reshelve moves a game's lobby after the game has changed, or has gone if it is nil.
-func reshelve(tx *store.Tx, at place, id wire.ID, game *entry) error {
+// reshelve moves a game's lobby after the game has changed, or has gone if it is
+// nil. It reports whether that lobby is public and names the game.
+func (p *Projection) reshelve(tx *store.Tx, at place, id wire.ID, game *entry) (named bool, err error) {
 	record, err := loadLobby(tx, at)
-	if record == nil {
-		return err
+	if record == nil || record.game != id {
+		return false, err
 	}
-	if to := record.shelfFor(game); record.game == id && to != record.shelf {
-		record.unshelve(tx, at)
-		record.shelve(tx, at, to)
+	to := record.shelfFor(game)
+	if to == record.shelf {
+		return true, nil
 	}
-	return nil
+	record.unshelve(tx, at)
+	record.shelf = to
+	p.hot.Set(tx, lobbyKey(at), record.encode())
+	if to == unshelved {
+		return true, nil
+	}
+	lobby, err := (&reading{view: &tx.View}).parseHeldLobby(record.event)
+	if err == nil {
+		record.shelve(tx, at, lobby)
+	}
+	return true, err
 }

@@ -57,7 +57,7 @@ func (s state) mayTagNewcomer(start *wire.Event) bool {
 	return false
 }
 
-func updateState(tx *store.Tx, event *wire.Event, held bool) error {
+func (p *Projection) updateState(tx *store.Tx, event *wire.Event, held bool) error {
 	s, ok := readState(event)
 	if !ok {
 		return nil
@@ -67,42 +67,35 @@ func updateState(tx *store.Tx, event *wire.Event, held bool) error {
 	}
 	if s.Phase == nipgm.PhaseStart {
 		if held {
-			return recompute(tx, event)
+			return p.recompute(tx, event)
 		}
-		return forget(tx, event)
+		return p.forget(tx, event)
 	}
 	start, err := startFor(tx, s.GameID, event)
 	switch {
 	case start == nil:
 		return err
 	case s.Phase == nipgm.PhaseDelta:
-		return updateDelta(tx, start, s, held)
+		return p.updateDelta(tx, start, s, held)
 	case held:
-		return amend(tx, start, s)
+		return p.amend(tx, start, s)
 	}
-	return recompute(tx, start)
+	return p.recompute(tx, start)
 }
 
-// updateDelta is the hot path: one look-up and one key.
-func updateDelta(tx *store.Tx, start *wire.Event, delta state, held bool) error {
+func (p *Projection) updateDelta(tx *store.Tx, start *wire.Event, delta state, held bool) error {
 	id := start.Packed.ID()
-	highest, err := loadTurn(tx, id)
-	if err != nil {
+	if !held {
+		highest, _, _, err := p.progress(tx, id)
+		if err == nil && (highest.delta.id == delta.event.Packed.ID() || delta.mayTagNewcomer(start)) {
+			return p.recompute(tx, start)
+		}
 		return err
 	}
-	if !held {
-		if highest.delta.id == delta.event.Packed.ID() || delta.mayTagNewcomer(start) {
-			return recompute(tx, start)
-		}
-		return nil
+	if err := p.advance(tx, id, delta.turn()); err != nil || !delta.mayTagNewcomer(start) {
+		return err
 	}
-	if t := delta.turn(); t.outranks(highest) {
-		tx.Set(gameKey(turnPart, id), t.encode())
-	}
-	if delta.mayTagNewcomer(start) {
-		return amend(tx, start, delta)
-	}
-	return nil
+	return p.amend(tx, start, delta)
 }
 
 // maxJoined bounds the players that deltas can add to a game. The lowest keys
@@ -120,7 +113,7 @@ func (e *entry) absorb(s state) bool {
 	}
 	e.end, e.status, e.result = end, Aborted, nil
 	if s.Phase == nipgm.PhaseEnd {
-		e.status, e.result = Ended, resultOf(s.event.Content)
+		e.status, e.result = Ended, nipgm.ResultOf(s.event.Content)
 	}
 	return true
 }
@@ -145,23 +138,29 @@ func loadWholeEntry(tx *store.Tx, start *wire.Event) (*entry, error) {
 	return e, err
 }
 
-func amend(tx *store.Tx, start *wire.Event, s state) error {
+func (p *Projection) amend(tx *store.Tx, start *wire.Event, s state) error {
 	before, err := loadWholeEntry(tx, start)
 	if before == nil {
 		return err
 	}
-	if after := *before; after.absorb(s) {
-		return replaceEntry(tx, start, before, &after)
+	after := *before
+	if !after.absorb(s) {
+		return nil
 	}
-	return nil
+	if before.status == Active && after.status != Active {
+		if err := after.loadProgress(tx); err != nil {
+			return err
+		}
+		p.dropProgress(tx, after.start.id)
+	}
+	return p.replaceEntry(tx, start, before, &after)
 }
 
 // recompute works a game out from its events, which may have come before its start.
-func recompute(tx *store.Tx, start *wire.Event) error {
+func (p *Projection) recompute(tx *store.Tx, start *wire.Event) error {
 	id, gm := start.Packed.ID(), start.Packed.Author()
 	e := &entry{status: Active, start: refTo(start.Packed), opening: openingOf(start)}
 	e.place = placeOf(gm, e.lobby)
-	var highest turn
 	log := wire.Everything()
 	log.Kinds, log.Tags = []int{nipgm.KindState}, []wire.TagFilter{{Name: "e", Values: []string{start.ID}}}
 	err := tx.Each(log, func(record store.Record) bool {
@@ -169,8 +168,8 @@ func recompute(tx *store.Tx, start *wire.Event) error {
 			return true
 		}
 		if s, ok := readState(slices.Clone(record.Packed).Unpack()); ok {
-			if e.absorb(s); s.Phase == nipgm.PhaseDelta && s.turn().outranks(highest) {
-				highest = s.turn()
+			if e.absorb(s); s.Phase == nipgm.PhaseDelta && s.turn().outranks(e.turn) {
+				e.turn = s.turn()
 			}
 		}
 		return true
@@ -182,40 +181,49 @@ func recompute(tx *store.Tx, start *wire.Event) error {
 	if err != nil {
 		return err
 	}
-	if highest.delta.isSet() || before != nil {
-		put(tx, gameKey(turnPart, id), highest.encode(), highest.delta.isSet())
-	}
-	if err := replaceEntry(tx, start, before, e); err != nil {
-		return err
-	}
 	snapshot, held, err := tx.Current(headAddress(gm, id))
-	if !held {
+	if err != nil {
 		return err
 	}
-	return updateHead(tx, snapshot.Unpack(), true)
+	if held {
+		e.head, _ = headOf(snapshot.Unpack())
+	}
+	if before != nil {
+		p.dropProgress(tx, id)
+	}
+	if p.running.Delete(id); e.status == Active {
+		p.noteRunning(tx, id, e.turn)
+		if e.turn.delta.isSet() {
+			p.hot.Set(tx, gameKey(turnPart, id), e.turn.encode())
+		}
+		if e.head.event.isSet() {
+			p.saveHead(tx, id, e.head)
+		}
+	}
+	return p.replaceEntry(tx, start, before, e)
 }
 
-func forget(tx *store.Tx, start *wire.Event) error {
+func (p *Projection) forget(tx *store.Tx, start *wire.Event) error {
 	before, err := loadWholeEntry(tx, start)
 	if before == nil {
 		return err
 	}
-	for _, part := range []byte{entryPart, turnPart, headPart} {
-		tx.Delete(gameKey(part, start.Packed.ID()))
-	}
-	return replaceEntry(tx, start, before, nil)
+	p.hot.Delete(tx, gameKey(entryPart, before.start.id))
+	p.dropProgress(tx, before.start.id)
+	return p.replaceEntry(tx, start, before, nil)
 }
 
 // replaceEntry stores an entry, and keeps the lists, the counts and the lobby in
 // step with it. One of before and after may be nil.
-func replaceEntry(tx *store.Tx, start *wire.Event, before, after *entry) error {
-	id := start.Packed.ID()
-	if after != nil {
-		tx.Set(gameKey(entryPart, id), after.encode())
-	}
-	relist(tx, start.Packed.Author(), before, after)
-	if err := recount(tx, before, after); err != nil {
+func (p *Projection) replaceEntry(tx *store.Tx, start *wire.Event, before, after *entry) error {
+	named, err := p.reshelve(tx, cmp.Or(after, before).place, start.Packed.ID(), after)
+	if err != nil {
 		return err
 	}
-	return reshelve(tx, cmp.Or(after, before).place, id, after)
+	if after != nil {
+		after.named = named
+		p.saveEntry(tx, after)
+	}
+	relist(tx, start.Packed.Author(), before, after)
+	return recount(tx, before, after)
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"gamerelay/index/fields"
+	"gamerelay/index/hotkeys"
 	"gamerelay/index/paging"
 	"gamerelay/relay/store"
 	"gamerelay/relay/store/kv"
@@ -15,12 +16,22 @@ import (
 // reading is one request's access to the store. It charges all that it reads to the budget.
 type reading struct {
 	view   *store.View
+	hot    hotkeys.Reader
 	budget paging.Budget
 }
 
-// Get implements kv.Reader.
+func newReading(view *store.View) (*reading, error) {
+	var cache *hotkeys.Cache
+	if p, ok := store.ProjectionOf[*Projection](view); ok {
+		cache = p.hot
+	}
+	hot, err := cache.Open(view)
+	return &reading{view: view, hot: hot}, err
+}
+
+// Get implements kv.Reader, for the records of games and lobbies.
 func (r *reading) Get(key []byte) ([]byte, error) {
-	value, err := r.view.Get(key)
+	value, err := r.hot.Get(key)
 	r.budget.Read(len(value))
 	return value, err
 }
@@ -65,7 +76,11 @@ const (
 )
 
 // walk returns a page of the items that load makes of the rows. It gives nil for a row to be left out.
-func walk[T any](r *reading, l list, request paging.Request, load func(row) (*T, error)) (page paging.Page[T], err error) {
+func walk[T any](view *store.View, l list, request paging.Request, load func(*reading, row) (*T, error)) (page paging.Page[T], err error) {
+	r, err := newReading(view)
+	if err != nil {
+		return page, err
+	}
 	after, err := l.scope.Open(request.Cursor)
 	if err != nil {
 		return page, err
@@ -78,8 +93,9 @@ func walk[T any](r *reading, l list, request paging.Request, load func(row) (*T,
 		if err != nil {
 			return page, err
 		}
+		page.Items = slices.Grow(page.Items, min(len(rows), request.Size()-len(page.Items)))
 		for _, row := range rows {
-			item, err := load(row)
+			item, err := load(r, row)
 			if err != nil {
 				return page, err
 			}

@@ -43,7 +43,7 @@ func newWorld(t testing.TB, seed uint64) *world {
 	w.Store = storetest.Open(t, t.TempDir(), store.Options{Now: w.clock.Now, Rules: store.Rules{
 		IsPermanent: policies.IsPermanent, IsGameLog: policies.IsGameLog, GameOf: policies.GameOf,
 		RejectEvent: []wire.RejectEvent{policies.OnlyTheGM(find)}, Reconsider: policies.AwaitingStart,
-		Projections: []store.Projection{games.Projection{}},
+		Projections: []store.Projection{games.NewProjection()},
 	}})
 	return w
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"slices"
 
+	"gamerelay/index/fields"
 	"gamerelay/protocol/sashite"
 	"gamerelay/relay/store"
 	"gamerelay/relay/store/kv"
@@ -32,19 +33,19 @@ type facetRecord struct {
 
 func loadFacet(keys kv.Reader, facet []byte) (facetRecord, error) {
 	value, err := keys.Get(key(facetTable, facet))
-	if value == nil {
-		return facetRecord{}, err
-	}
-	f := fields(value)
-	return facetRecord{members: f.number(), serials: f.number(), namespace: f.bytes(), label: f.bytes()}, nil
+	return decodeFacet(value), err
+}
+
+func decodeFacet(f fields.Reader) facetRecord {
+	return facetRecord{members: f.Unsigned(), serials: f.Unsigned(), namespace: f.Bytes(), label: f.Bytes()}
 }
 
 func (r facetRecord) save(tx *store.Tx, facet []byte) {
 	if r.members == 0 {
-		tx.Delete(key(facetTable, facet))
+		hotOf(&tx.View).Delete(tx, key(facetTable, facet))
 		return
 	}
-	tx.Set(key(facetTable, facet), appendBytes(appendBytes(appendNumbers(nil, r.members, r.serials), r.namespace), r.label))
+	hotOf(&tx.View).Set(tx, key(facetTable, facet), fields.AppendBytes(fields.AppendBytes(fields.AppendNumbers(nil, r.members, r.serials), r.namespace), r.label))
 }
 
 func (e *entry) joinFacets(tx *store.Tx, c sashite.Composition) error {
@@ -83,11 +84,11 @@ func (e *entry) markFacets(tx *store.Tx, validator wire.Key, set bool) error {
 		}
 		block := withBit(old, int(place.serial%blockBits), set)
 		if len(block) == 0 {
-			tx.Delete(key(blockTable, name))
+			hotOf(&tx.View).Delete(tx, key(blockTable, name))
 			tx.Delete(key(blockListTable, name))
 			continue
 		}
-		tx.Set(key(blockTable, name), block)
+		hotOf(&tx.View).Set(tx, key(blockTable, name), block)
 		if old == nil {
 			tx.Set(key(blockListTable, name), nil)
 		}

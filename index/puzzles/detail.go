@@ -79,8 +79,8 @@ func exerciseTerm(c sashite.Composition, envelope sashite.Envelope) keyspace.Ter
 
 func (s *selection) verdicts(about subject, request paging.Request) (paging.Page[wire.Packed], error) {
 	return byValidator(s, key(judgementTable, about[:]), request, func(validator wire.Key) (wire.Packed, bool, error) {
-		value, err := s.get(key(judgementTable, about[:], validator[:]))
-		if value == nil {
+		value, err := s.view.Get(key(judgementTable, about[:], validator[:]))
+		if s.budget.Read(len(value)); value == nil {
 			return nil, false, err
 		}
 		verdict, err := s.event(decodeJudgement(value).counting.id())

@@ -2,6 +2,7 @@ package puzzles
 
 import (
 	"bytes"
+	"encoding/binary"
 	"math/bits"
 	"slices"
 
@@ -90,23 +91,26 @@ func (s *selection) listBlocks(within, from []byte, facets int) (blocks []blockN
 }
 
 func (s *selection) countFacet(blocks []blockName) (Facet, error) {
-	record, err := loadFacet(s.view, blocks[0].facet())
+	value, err := s.getHot(key(facetTable, blocks[0].facet()))
 	if err != nil {
 		return Facet{}, err
 	}
-	s.budget.Read(len(record.namespace) + len(record.label))
+	record := decodeFacet(value)
 	facet := Facet{Namespace: string(record.namespace), Label: string(record.label)}
-	var union [blockBits / 8]byte
+	var union [blockBits / 64]uint64
 	for i, name := range blocks {
 		if i > 0 && !bytes.Equal(name.rest, blocks[i-1].rest) {
 			clear(union[:])
 		}
-		block, err := s.get(key(blockTable, name.validator[:], name.rest))
+		block, err := s.getHot(key(blockTable, name.validator[:], name.rest))
 		if err != nil {
 			return Facet{}, err
 		}
-		for at, marks := range block {
-			facet.Count += bits.OnesCount8(marks &^ union[at])
+		var padded [blockBits / 8]byte
+		copy(padded[:], block)
+		for at := range (len(block) + 7) / 8 {
+			marks := binary.LittleEndian.Uint64(padded[8*at:])
+			facet.Count += bits.OnesCount64(marks &^ union[at])
 			union[at] |= marks
 		}
 	}

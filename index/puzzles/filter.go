@@ -8,6 +8,7 @@ import (
 	"math"
 	"slices"
 
+	"gamerelay/index/hotkeys"
 	"gamerelay/index/keyspace"
 	"gamerelay/index/paging"
 	"gamerelay/relay/store"
@@ -43,6 +44,7 @@ type Puzzle struct {
 // selection is a Filter at work in one view.
 type selection struct {
 	view               *store.View
+	hot                hotkeys.Reader
 	budget             paging.Budget
 	validators         []wire.Key // sorted
 	terms              []keyspace.Term
@@ -53,8 +55,12 @@ func newSelection(view *store.View, f Filter) (*selection, error) {
 	if len(f.Validators) == 0 {
 		return nil, ErrNoValidators
 	}
+	hot, err := hotOf(view).Open(view)
+	if err != nil {
+		return nil, err
+	}
 	s := &selection{
-		view: view, validators: sortedKeys(f.Validators),
+		view: view, hot: hot, validators: sortedKeys(f.Validators),
 		movesMin: max(f.MovesMin, 1), movesMax: cmp.Or(f.MovesMax, math.MaxInt64),
 	}
 	s.require(byNamespace, f.Namespace)
@@ -92,8 +98,9 @@ func (s *selection) matches(p profile) bool {
 	return s.movesMin <= p.moves && p.moves <= s.movesMax && keyspace.HasTerms(p.terms, s.terms)
 }
 
-func (s *selection) get(key []byte) ([]byte, error) {
-	value, err := s.view.Get(key)
+// getHot reads a standing, a facet or a block.
+func (s *selection) getHot(key []byte) ([]byte, error) {
+	value, err := s.hot.Get(key)
 	s.budget.Read(len(value))
 	return value, err
 }
@@ -102,7 +109,7 @@ func (s *selection) get(key []byte) ([]byte, error) {
 // first, and whether any of them matches.
 func (s *selection) standings(id wire.ID) (standings []standing, selected bool, err error) {
 	for _, validator := range s.validators {
-		value, err := s.get(key(standingTable, validator[:], id[:]))
+		value, err := s.getHot(key(standingTable, validator[:], id[:]))
 		if err != nil {
 			return nil, false, err
 		}

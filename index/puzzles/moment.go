@@ -3,6 +3,7 @@ package puzzles
 import (
 	"encoding/binary"
 
+	"gamerelay/index/fields"
 	"gamerelay/index/keyspace"
 	"gamerelay/index/paging"
 	"gamerelay/relay/store/kv"
@@ -58,6 +59,6 @@ func (s *selection) scanLog(table byte, validator wire.Key, after uint64, visit 
 	prefix := key(table, validator[:])
 	return s.view.Scan(kv.Range{Prefix: prefix, From: key(table, validator[:], number(after+1))}, func(key, value []byte) bool {
 		s.budget.Read(len(value))
-		return visit(binary.BigEndian.Uint64(key[len(prefix):]), (*fields)(&value).profile())
+		return visit(binary.BigEndian.Uint64(key[len(prefix):]), readProfile((*fields.Reader)(&value)))
 	})
 }

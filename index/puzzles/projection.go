@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"fmt"
 
+	"gamerelay/index/hotkeys"
 	"gamerelay/index/idfilter"
 	"gamerelay/protocol/sashite"
 	"gamerelay/relay/store"
@@ -15,13 +16,22 @@ import (
 // Projection keeps the view in one store.
 type Projection struct {
 	referenced *idfilter.Filter // the ids that compositions name as their rules
+	hot        *hotkeys.Cache   // of standings, facets and their blocks
 }
 
 var _ store.Projection = (*Projection)(nil)
 
 // NewProjection returns a projection that no store uses yet.
 func NewProjection() *Projection {
-	return &Projection{referenced: idfilter.New(key(referencedTable))}
+	return &Projection{referenced: idfilter.New(key(referencedTable)), hot: hotkeys.New()}
+}
+
+// hotOf returns the cache of the view's store, or nil if that does not run the projection.
+func hotOf(view *store.View) *hotkeys.Cache {
+	if p, ok := store.ProjectionOf[*Projection](view); ok {
+		return p.hot
+	}
+	return nil
 }
 
 // Added implements store.Projection.

@@ -1,47 +1,13 @@
 package puzzles
 
 import (
-	"encoding/binary"
-
+	"gamerelay/index/fields"
 	"gamerelay/relay/store"
 	"gamerelay/relay/store/kv"
 	"gamerelay/relay/wire"
 )
 
-// fields reads a stored value from left to right.
-type fields []byte
-
-func (f *fields) take(size int) []byte {
-	taken := (*f)[:size:size]
-	*f = (*f)[size:]
-	return taken
-}
-
-func (f *fields) number() uint64 {
-	n, size := binary.Uvarint(*f)
-	*f = (*f)[size:]
-	return n
-}
-
-func (f *fields) bytes() []byte { return f.take(int(f.number())) }
-
-func appendNumbers(dst []byte, numbers ...uint64) []byte {
-	for _, n := range numbers {
-		dst = binary.AppendUvarint(dst, n)
-	}
-	return dst
-}
-
-func appendBytes(dst, field []byte) []byte {
-	return append(appendNumbers(dst, uint64(len(field))), field...)
-}
-
-func flag(set bool) uint64 {
-	if set {
-		return 1
-	}
-	return 0
-}
+func flag(set bool) uint64 { return uint64(fields.Flag(set)) }
 
 // entry is what is known of a subject.
 type entry struct {
@@ -60,11 +26,11 @@ type entry struct {
 func loadEntry(keys kv.Reader, s subject) (*entry, error) {
 	e := &entry{subject: s}
 	value, err := keys.Get(key(entryTable, s[:]))
-	if f := fields(value); value != nil {
-		e.eligible, e.judges, e.standings = f.number() == 1, f.number(), f.number()
-		e.size, e.moves, e.terms = f.number(), int64(f.number()), f.bytes()
+	if f := fields.Reader(value); value != nil {
+		e.eligible, e.judges, e.standings = f.Unsigned() == 1, f.Unsigned(), f.Unsigned()
+		e.size, e.moves, e.terms = f.Unsigned(), f.Number(), f.Bytes()
 		for len(f) > 0 {
-			e.places = append(e.places, facetPlace{facet: f.bytes(), serial: f.number()})
+			e.places = append(e.places, facetPlace{facet: f.Bytes(), serial: f.Unsigned()})
 		}
 	}
 	return e, err
@@ -75,9 +41,9 @@ func (e *entry) save(tx *store.Tx) {
 		tx.Delete(key(entryTable, e.subject[:]))
 		return
 	}
-	value := appendBytes(appendNumbers(nil, flag(e.eligible), e.judges, e.standings, e.size, uint64(e.moves)), e.terms)
+	value := fields.AppendBytes(fields.AppendNumbers(nil, flag(e.eligible), e.judges, e.standings, e.size, uint64(e.moves)), e.terms)
 	for _, place := range e.places {
-		value = appendNumbers(appendBytes(value, place.facet), place.serial)
+		value = fields.AppendNumbers(fields.AppendBytes(value, place.facet), place.serial)
 	}
 	tx.Set(key(entryTable, e.subject[:]), value)
 }
@@ -98,15 +64,15 @@ type judgement struct {
 	valid    bool
 }
 
-func decodeJudgement(f fields) judgement {
+func decodeJudgement(f fields.Reader) judgement {
 	if f == nil {
 		return judgement{}
 	}
-	return judgement{verdicts: f.number(), valid: f.number() == 1, counting: rank(f.take(len(rank{})))}
+	return judgement{verdicts: f.Unsigned(), valid: f.Unsigned() == 1, counting: rank(f.Take(len(rank{})))}
 }
 
 func (j judgement) encode() []byte {
-	return append(appendNumbers(nil, j.verdicts, flag(j.valid)), j.counting[:]...)
+	return append(fields.AppendNumbers(nil, j.verdicts, flag(j.valid)), j.counting[:]...)
 }
 
 // profile is all that places a standing in lists and matches it to filters.
@@ -117,12 +83,12 @@ type profile struct {
 	terms    []byte // one after another
 }
 
-func (f *fields) profile() profile {
-	return profile{position: position(f.take(len(position{}))), began: f.number(), moves: int64(f.number()), terms: f.bytes()}
+func readProfile(f *fields.Reader) profile {
+	return profile{position: position(f.Take(len(position{}))), began: f.Unsigned(), moves: f.Number(), terms: f.Bytes()}
 }
 
 func (p profile) encode() []byte {
-	return appendBytes(appendNumbers(p.position[:], p.began, uint64(p.moves)), p.terms)
+	return fields.AppendBytes(fields.AppendNumbers(p.position[:], p.began, uint64(p.moves)), p.terms)
 }
 
 // standing says that a validator vouches for a composition. It holds copies of
@@ -136,12 +102,12 @@ type standing struct {
 // maxCopiedSize keeps a small verdict from costing the disk a large composition again.
 const maxCopiedSize = 2048
 
-func decodeStanding(f fields) standing {
-	return standing{profile: f.profile(), verdict: f.bytes(), composition: f.bytes()}
+func decodeStanding(f fields.Reader) standing {
+	return standing{profile: readProfile(&f), verdict: f.Bytes(), composition: f.Bytes()}
 }
 
 func (s standing) encode() []byte {
-	return appendBytes(appendBytes(s.profile.encode(), s.verdict), s.composition)
+	return fields.AppendBytes(fields.AppendBytes(s.profile.encode(), s.verdict), s.composition)
 }
 
 // tally sums up a validator's work on eligible compositions.
@@ -155,11 +121,11 @@ func loadTally(keys kv.Reader, validator wire.Key) (tally, error) {
 	if value == nil {
 		return tally{}, err
 	}
-	f := fields(value)
-	return tally{judged: f.number(), validated: f.number(), lastChange: f.number()}, nil
+	f := fields.Reader(value)
+	return tally{judged: f.Unsigned(), validated: f.Unsigned(), lastChange: f.Unsigned()}, nil
 }
 
-func (t tally) encode() []byte { return appendNumbers(nil, t.judged, t.validated, t.lastChange) }
+func (t tally) encode() []byte { return fields.AppendNumbers(nil, t.judged, t.validated, t.lastChange) }
 
 // logHead numbers the changes of all validators in commit order.
 type logHead struct {
@@ -173,8 +139,8 @@ func loadHead(keys kv.Reader) (logHead, error) {
 	if value == nil {
 		return logHead{}, err
 	}
-	f := fields(value)
-	return logHead{last: f.number(), began: f.number()}, nil
+	f := fields.Reader(value)
+	return logHead{last: f.Unsigned(), began: f.Unsigned()}, nil
 }
 
 func nextChange(tx *store.Tx) (uint64, error) {
@@ -185,6 +151,6 @@ func nextChange(tx *store.Tx) (uint64, error) {
 	if head.last++; head.last == 1 {
 		head.began = uint64(tx.Now().UnixMicro())
 	}
-	tx.Set(key(headTable), appendNumbers(nil, head.last, head.began))
+	tx.Set(key(headTable), fields.AppendNumbers(nil, head.last, head.began))
 	return head.last, nil
 }

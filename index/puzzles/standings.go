@@ -73,7 +73,7 @@ func (e *entry) beginStanding(tx *store.Tx, validator wire.Key, verdictID wire.I
 		s.terms = append(s.terms, t[:]...)
 	}
 	s.eachListKey(validator, func(key []byte) { tx.Set(key, nil) })
-	tx.Set(key(standingTable, validator[:], id[:]), s.encode())
+	hotOf(&tx.View).Set(tx, key(standingTable, validator[:], id[:]), s.encode())
 	tx.Set(key(changeTable, validator[:], number(change)), s.profile.encode())
 	return change, nil
 }
@@ -90,7 +90,7 @@ func (e *entry) endStanding(tx *store.Tx, validator wire.Key) (change uint64, er
 	}
 	s := decodeStanding(value)
 	s.eachListKey(validator, tx.Delete)
-	tx.Delete(standingKey)
+	hotOf(&tx.View).Delete(tx, standingKey)
 	tx.Delete(key(changeTable, validator[:], number(s.began)))
 	tx.Set(key(changeTable, validator[:], number(change)), s.profile.encode())
 	if e.eligible && e.standings > 0 {
