@@ -9,12 +9,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"log/slog"
-	"os"
-	"path/filepath"
 
-	"gamerelay/internal/atomicfile"
 	"gamerelay/relay/store/kv"
 )
 
@@ -36,10 +32,6 @@ func Released() Plan { return nil }
 // Version is the format that the plan leads to.
 func (p Plan) Version() int { return 1 + len(p) }
 
-const formatLine = "gamerelay data format %d\n"
-
-func formatPath(dir string) string { return filepath.Join(dir, "FORMAT") }
-
 // Open opens the data folder, creating it if need be, and brings it to the plan's version.
 func (p Plan) Open(ctx context.Context, dir string, log *slog.Logger) (*kv.DB, error) {
 	if _, err := p.storedVersion(dir); err != nil {
@@ -55,25 +47,6 @@ func (p Plan) Open(ctx context.Context, dir string, log *slog.Logger) (*kv.DB, e
 	return db, nil
 }
 
-// storedVersion returns zero for a folder that has no FORMAT file.
-func (p Plan) storedVersion(dir string) (version int, err error) {
-	line, err := os.ReadFile(formatPath(dir))
-	if errors.Is(err, fs.ErrNotExist) {
-		return 0, nil
-	}
-	if err != nil {
-		return 0, err
-	}
-	if _, err := fmt.Sscanf(string(line), formatLine, &version); err != nil || version < 1 {
-		return 0, errors.New("its FORMAT file is damaged; restore the folder from a backup")
-	}
-	if version > p.Version() {
-		return 0, fmt.Errorf("it has format %d, and this gamerelay reads up to format %d; "+
-			"run the newer release that wrote it, or restore a backup from before the upgrade", version, p.Version())
-	}
-	return version, nil
-}
-
 // upgrade reads the version again, since only now is the folder locked.
 func (p Plan) upgrade(ctx context.Context, dir string, db *kv.DB, log *slog.Logger) error {
 	version, err := p.storedVersion(dir)
@@ -86,7 +59,7 @@ func (p Plan) upgrade(ctx context.Context, dir string, db *kv.DB, log *slog.Logg
 		if snapshot.Version() > 0 {
 			return errors.New("it holds data but no FORMAT file; put that file back, or restore the folder from a backup")
 		}
-		return writeVersion(dir, p.Version())
+		return WriteVersion(dir, p.Version())
 	}
 	for ; version < p.Version(); version++ {
 		step := p[version-1]
@@ -94,15 +67,11 @@ func (p Plan) upgrade(ctx context.Context, dir string, db *kv.DB, log *slog.Logg
 		if err := step.run(ctx, db, fmt.Appendf(nil, "m%d", version+1)); err != nil {
 			return fmt.Errorf("upgrade to format %d: %w", version+1, err)
 		}
-		if err := writeVersion(dir, version+1); err != nil {
+		if err := WriteVersion(dir, version+1); err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-func writeVersion(dir string, version int) error {
-	return atomicfile.WriteBytes(formatPath(dir), fmt.Appendf(nil, formatLine, version))
 }
 
 // The first byte of a step's progress; a position follows the second.
@@ -145,11 +114,4 @@ func (s Step) commitPart(db *kv.DB, progressKey []byte) (done bool, err error) {
 		return false, err
 	}
 	return false, db.Maintain()
-}
-
-// IsDataFolder reports whether a relay has ever opened dir. A folder that cannot
-// be examined counts as one, so that opening it gives the real error.
-func IsDataFolder(dir string) bool {
-	_, err := os.Stat(formatPath(dir))
-	return !errors.Is(err, fs.ErrNotExist)
 }

@@ -18,14 +18,6 @@ import (
 	"gamerelay/relay/store/kv"
 )
 
-// The FORMAT file is the migrations package's. A restore puts unfinished there
-// before any data, which no relay will open, and the real line after all of it.
-const (
-	formatFile = "FORMAT"
-	formatLine = "gamerelay data format %d\n"
-	unfinished = "unfinished restore\n"
-)
-
 // ErrHoldsData refuses a folder that a relay has used.
 var ErrHoldsData = errors.New("the folder holds a relay's data; restore into a new folder, or move this one away first")
 
@@ -71,7 +63,7 @@ func Restore(ctx context.Context, file io.Reader, to Target) (_ Contents, err er
 	if err = errors.Join(err, db.Close()); err != nil {
 		return Contents{}, errors.Join(err, to.clear())
 	}
-	if err := atomicfile.WriteBytes(to.path(formatFile), fmt.Appendf(nil, formatLine, r.dataFormat)); err != nil {
+	if err := migrations.WriteVersion(to.Dir, r.dataFormat); err != nil {
 		return Contents{}, err
 	}
 	if r.dataFormat < to.Plan.Version() {
@@ -87,15 +79,15 @@ func (t Target) path(name string) string { return filepath.Join(t.Dir, name) }
 
 // claim returns an empty store in a folder that is marked as unfinished.
 func (t Target) claim() (*kv.DB, error) {
-	switch line, err := os.ReadFile(t.path(formatFile)); {
-	case string(line) == unfinished:
+	switch unfinished, err := migrations.IsRestoring(t.Dir); {
+	case err != nil:
+		return nil, err
+	case unfinished:
 		if err := t.clear(); err != nil {
 			return nil, err
 		}
-	case err == nil:
+	case migrations.IsDataFolder(t.Dir):
 		return nil, ErrHoldsData
-	case !errors.Is(err, fs.ErrNotExist):
-		return nil, err
 	}
 	if modules, err := os.ReadDir(t.path(modulesFolder)); len(modules) > 0 {
 		return nil, ErrHoldsData
@@ -111,7 +103,7 @@ func (t Target) claim() (*kv.DB, error) {
 	if snapshot.Version() > 0 {
 		return nil, errors.Join(ErrHoldsData, db.Close())
 	}
-	if err := atomicfile.WriteBytes(t.path(formatFile), []byte(unfinished)); err != nil {
+	if err := migrations.MarkRestoring(t.Dir); err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
 	return db, nil
@@ -119,12 +111,12 @@ func (t Target) claim() (*kv.DB, error) {
 
 // clear removes what an unfinished restore has written, and its mark last.
 func (t Target) clear() error {
-	for _, name := range []string{"tables", "journal", modulesFolder, formatFile} {
+	for _, name := range []string{"tables", "journal", modulesFolder} {
 		if err := errors.Join(os.RemoveAll(t.path(name)), atomicfile.Sync(t.Dir)); err != nil {
 			return err
 		}
 	}
-	return nil
+	return migrations.Unmark(t.Dir)
 }
 
 func (t Target) fill(ctx context.Context, r *reader, db *kv.DB) (Contents, error) {

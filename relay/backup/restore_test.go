@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"gamerelay/migrations"
@@ -49,8 +50,8 @@ func TestAKilledRestoreOfAnOlderFormatStartsAfreshAndUpgrades(t *testing.T) {
 		must(t, errors.Join(err, os.WriteFile(filepath.Join(killed, "FORMAT"), mark, 0o600)))
 	}})
 	must(t, err)
-	if _, err := plan.Open(t.Context(), killed, log); err == nil {
-		t.Fatal("an unfinished restore opens")
+	if _, err := plan.Open(t.Context(), killed, log); err == nil || !strings.Contains(err.Error(), "run `gamerelay restore` again") {
+		t.Fatalf("opening an unfinished restore gave %v", err)
 	}
 	_, err = backup.Restore(t.Context(), &file, backup.Target{Dir: killed, Plan: plan, Log: log, Finish: func(*store.Tx) {}})
 	must(t, err)

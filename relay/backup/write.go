@@ -19,6 +19,10 @@ import (
 // Write writes a backup of the store's last commit, and of the modules in its
 // folder. The store may be in use. What it writes before an error does not verify.
 func Write(file io.Writer, db *kv.DB, dataFormat int) error {
+	// A scan passes over a damaged block in silence, and the backup would verify without its keys.
+	if err := db.Scrub(); err != nil {
+		return err
+	}
 	snapshot := db.Snapshot()
 	defer snapshot.Release()
 	digest := sha256.New()
