@@ -16,11 +16,6 @@ import (
 	"gamerelay/relay/relayurl"
 )
 
-type adminCommands struct {
-	Admin  adminCommand  `cmd:"" help:"Ban and allow keys, events, kinds and addresses, or rename the relay."`
-	Health healthCommand `cmd:"" help:"Exit with 0 if the relay at --listen is ready."`
-}
-
 type adminCommand struct {
 	settings.Storage
 	Relay   settings.URL `placeholder:"URL" help:"Manage the relay at this URL instead of the data folder."`

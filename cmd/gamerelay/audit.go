@@ -20,10 +20,6 @@ import (
 	"gamerelay/relay/wire"
 )
 
-type auditCommands struct {
-	Audit auditCommand `cmd:"" help:"Check a game's record against its GM's commitments."`
-}
-
 type auditCommand struct {
 	Source string `arg:"" optional:"" name:"game-or-file" help:"A game id, or a file of events. Default, or -: standard input."`
 	Game   string `placeholder:"ID" env:"-" help:"The game to audit, if the file holds several."`

@@ -13,14 +13,6 @@ import (
 	"gamerelay/cmd/gamerelay/node"
 )
 
-type dataCommands struct {
-	Export  exportCommand  `cmd:"" help:"Write events to standard output, one a line."`
-	Import  importCommand  `cmd:"" help:"Check and store the events of files."`
-	Backup  backupCommand  `cmd:"" help:"Save all of a data folder in one file."`
-	Restore restoreCommand `cmd:"" help:"Make a data folder from a backup."`
-	Check   checkCommand   `cmd:"" help:"Compare every index with the events, or rebuild them."`
-}
-
 // standardStream stands for standard input or output where a file is asked for.
 const standardStream = "-"
 

@@ -17,14 +17,19 @@ import (
 
 // commands is the command line. Each command's Run may take a context.Context and a *console.
 type commands struct {
-	Serve serveCommand `cmd:"" help:"Run the relay."`
-	dataCommands
-	syncCommands
-	auditCommands
-	adminCommands
-	Demo    demoCommand    `cmd:"" help:"Run a throwaway relay on which bots play."`
+	Serve   serveCommand   `cmd:"" help:"Run the relay."`
+	Export  exportCommand  `cmd:"" help:"Write events to standard output, one a line."`
+	Import  importCommand  `cmd:"" help:"Check and store the events of files."`
+	Backup  backupCommand  `cmd:"" help:"Save all of a data folder in one file."`
+	Restore restoreCommand `cmd:"" help:"Make a data folder from a backup."`
+	Sync    syncCommand    `cmd:"" help:"Exchange stored events with another relay."`
+	Check   checkCommand   `cmd:"" help:"Compare every index with the events, or rebuild them."`
+	Audit   auditCommand   `cmd:"" help:"Check a game's record against its GM's commitments."`
+	Admin   adminCommand   `cmd:"" help:"Ban and allow keys, events, kinds and addresses, or rename the relay."`
 	Config  configCommand  `cmd:"" help:"Print a settings file with every setting explained."`
+	Demo    demoCommand    `cmd:"" help:"Run a throwaway relay on which bots play."`
 	Version versionCommand `cmd:"" help:"Print the version."`
+	Health  healthCommand  `cmd:"" help:"Exit with 0 if the relay at --listen is ready."`
 }
 
 // console is a command's arguments and standard streams.

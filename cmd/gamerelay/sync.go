@@ -14,10 +14,6 @@ import (
 	"gamerelay/relay/mirror"
 )
 
-type syncCommands struct {
-	Sync syncCommand `cmd:"" help:"Exchange stored events with another relay."`
-}
-
 type syncCommand struct {
 	settings.Storage
 	URL       string `arg:"" name:"url" help:"The other relay, such as wss://relay.example.com."`
@@ -64,13 +60,13 @@ func followSync(ctx context.Context, c *console, f folder, request node.SyncRequ
 	if response.StatusCode != http.StatusOK {
 		return fmt.Errorf("the relay on the data folder answered %s", response.Status)
 	}
-	display, lines := newSyncDisplay(c.stderr), json.NewDecoder(response.Body)
+	display, lines := syncDisplay{progress: c.progress(), notes: c.stderr}, json.NewDecoder(response.Body)
 	var last node.SyncUpdate
 	for err == nil && !last.Done {
 		var update node.SyncUpdate
 		if err = lines.Decode(&update); err == nil {
 			last = update
-			display.show(update.Report)
+			display.update(update.Report)
 		}
 	}
 	display.clear()

@@ -5,10 +5,8 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"os"
 	"slices"
 	"strings"
-	"time"
 
 	"gamerelay/cmd/gamerelay/node"
 	"gamerelay/relay/mirror"
@@ -16,44 +14,25 @@ import (
 
 // syncDisplay prints a sync's notes, and on a terminal a line of progress below them.
 type syncDisplay struct {
-	out      io.Writer
-	terminal bool
-	phase    mirror.Phase
-	drawn    time.Time
+	*progress
+	notes io.Writer
+	phase mirror.Phase
 }
 
-func newSyncDisplay(out io.Writer) *syncDisplay {
-	d := &syncDisplay{out: out}
-	if file, ok := out.(*os.File); ok {
-		info, err := file.Stat()
-		d.terminal = err == nil && info.Mode()&os.ModeCharDevice != 0
-	}
-	return d
-}
-
-func (d *syncDisplay) show(report mirror.Report) {
+func (d *syncDisplay) update(report mirror.Report) {
 	if report.Note != "" {
 		d.clear()
-		fmt.Fprintln(d.out, printable(report.Note))
+		fmt.Fprintln(d.notes, printable(report.Note))
 	}
 	following, changed := report.Phase == mirror.Following, report.Phase != d.phase
+	if following || changed {
+		d.clear() // the next report may be long in coming, so this one must not be skipped
+	}
 	if following && changed {
-		d.clear()
-		fmt.Fprintln(d.out, "caught up; following")
+		fmt.Fprintln(d.notes, "caught up; following")
 	}
 	d.phase = report.Phase
-	if d.terminal && (following || changed || time.Since(d.drawn) > 100*time.Millisecond) {
-		d.clear()
-		fmt.Fprintf(d.out, "%s: %d fetched, %d stored, %d sent", report.Phase, report.Fetched, report.Down.Stored, report.Up.Stored)
-		d.drawn = time.Now()
-	}
-}
-
-func (d *syncDisplay) clear() {
-	if d.terminal {
-		fmt.Fprint(d.out, "\r\x1b[K")
-		d.drawn = time.Time{}
-	}
+	d.show("%s: %d fetched, %d stored, %d sent", report.Phase, report.Fetched, report.Down.Stored, report.Up.Stored)
 }
 
 func printSyncSummary(out io.Writer, request node.SyncRequest, report mirror.Report) error {
