@@ -18,6 +18,9 @@ func TestMain(m *testing.M) {
 	if os.Getenv(asProgram) != "" {
 		main()
 	}
+	if data := os.Getenv(asUpgrade); data != "" {
+		os.Exit(upgradeProgram(data))
+	}
 	os.Exit(m.Run())
 }
 
