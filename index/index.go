@@ -13,5 +13,5 @@ import (
 
 // Projections returns a fresh instance of every view's projection, for one store.
 func Projections() []store.Projection {
-	return []store.Projection{puzzles.NewProjection(), games.NewProjection(), rulesystems.Projection{}, challenges.Projection{}}
+	return []store.Projection{puzzles.NewProjection(), games.NewProjection(), rulesystems.NewProjection(), challenges.Projection{}}
 }

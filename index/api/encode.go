@@ -2,6 +2,7 @@ package api
 
 import (
 	"bytes"
+	"encoding/hex"
 	"fmt"
 	"sync"
 
@@ -15,7 +16,7 @@ import (
 // encoder writes values as JSON by their struct tags. A wire.Packed becomes the
 // signed event, a wire.ID or wire.Key hex, and a nil event or an empty cursor null.
 //
-// Events are most of an answer and are valid JSON already. So the library writes
+// Events and hex are most of an answer and need no escaping. So the library writes
 // only an outline, with one byte in the place of each, and they are spliced in after.
 type encoder struct {
 	text    []byte // all that has been appended
@@ -24,9 +25,18 @@ type encoder struct {
 	options json.Options
 }
 
+// hole is the place of an event, or else of bytes to be written in hex.
 type hole struct {
 	at    int64
 	event wire.Packed
+	bytes [32]byte
+}
+
+func (h hole) appendJSON(dst []byte) []byte {
+	if h.event != nil {
+		return h.event.AppendJSON(dst)
+	}
+	return append(hex.AppendEncode(append(dst, '"'), h.bytes[:]), '"')
 }
 
 // maxPooledBytes keeps a rare large answer from staying in memory.
@@ -35,9 +45,10 @@ const maxPooledBytes = 2 << 20
 var encoders = sync.Pool{New: func() any {
 	e := new(encoder)
 	e.options = json.JoinOptions(jsontext.AllowInvalidUTF8(true), json.Deterministic(true), json.WithMarshalers(json.JoinMarshalers(
-		json.MarshalToFunc(e.leaveHole),
-		json.MarshalToFunc(writeHex[wire.ID]),
-		json.MarshalToFunc(writeHex[wire.Key]),
+		// They take pointers, since the library would copy a value to the heap.
+		json.MarshalToFunc(e.leaveEvent),
+		json.MarshalToFunc(func(out *jsontext.Encoder, id *wire.ID) error { return e.leave(out, hole{bytes: *id}) }),
+		json.MarshalToFunc(func(out *jsontext.Encoder, key *wire.Key) error { return e.leave(out, hole{bytes: *key}) }),
 		json.MarshalToFunc(writeCursor),
 	)))
 	return e
@@ -63,24 +74,25 @@ func appendJSON[T any](e *encoder, value T) error {
 	}
 	outline, done := e.outline.Bytes(), int64(0)
 	for _, h := range e.holes {
-		e.text = h.event.AppendJSON(append(e.text, outline[done:h.at]...))
+		e.text = h.appendJSON(append(e.text, outline[done:h.at]...))
 		done = h.at + 1
 	}
 	e.text = append(append(e.text, outline[done:]...), '\n')
 	return nil
 }
 
-func (e *encoder) leaveHole(out *jsontext.Encoder, event wire.Packed) error {
-	if event == nil {
+func (e *encoder) leaveEvent(out *jsontext.Encoder, event *wire.Packed) error {
+	if *event == nil {
 		return out.WriteToken(jsontext.Null)
 	}
-	err := out.WriteToken(jsontext.Int(0))
-	e.holes = append(e.holes, hole{out.OutputOffset() - 1, event})
-	return err
+	return e.leave(out, hole{event: *event})
 }
 
-func writeHex[T fmt.Stringer](out *jsontext.Encoder, value T) error {
-	return out.WriteToken(jsontext.String(value.String()))
+func (e *encoder) leave(out *jsontext.Encoder, h hole) error {
+	err := out.WriteToken(jsontext.Int(0))
+	h.at = out.OutputOffset() - 1
+	e.holes = append(e.holes, h)
+	return err
 }
 
 func writeCursor(out *jsontext.Encoder, cursor paging.Cursor) error {

@@ -25,6 +25,14 @@ func AppendBytes[T ~string | ~[]byte](dst []byte, field T) []byte {
 	return append(AppendNumbers(dst, int64(len(field))), field...)
 }
 
+// AppendTexts is AppendBytes for each of the texts.
+func AppendTexts(dst []byte, texts ...string) []byte {
+	for _, text := range texts {
+		dst = AppendBytes(dst, text)
+	}
+	return dst
+}
+
 // Reader is the unread rest of a value. It trusts the value, and what it returns shares its memory.
 type Reader []byte
 
@@ -52,3 +60,6 @@ func (r *Reader) Bytes() []byte {
 	}
 	return nil
 }
+
+// Text is Bytes as a string, which has its own memory.
+func (r *Reader) Text() string { return string(r.Bytes()) }

@@ -36,7 +36,7 @@ func updateAnnouncement(tx *store.Tx, event *wire.Event, held bool) {
 	at, terms := placeOf(gm, announcement.Game), []keyspace.Term{keyspace.TermOf(byGM, gm[:]), keyspace.TermOf(byGame, announcement.Game)}
 	value := refTo(event.Packed).appendTo(rowValue(append(terms, keyspace.TermOf(byVersion, announcement.Version))...))
 	if len(event.Packed) <= maxCopiedSize {
-		value = appendTexts(value, announcement.Game, announcement.Version, nipgm.AnnouncedName(event.Content))
+		value = fields.AppendTexts(value, announcement.Game, announcement.Version, nipgm.AnnouncedName(event.Content))
 	}
 	for _, t := range append(terms, everything) {
 		put(tx, keyspace.GMs.Key(announcementTable, t[:], at[:]), value, held)
@@ -69,7 +69,7 @@ func (r *reading) gm(f fields.Reader) (*GM, error) {
 	}
 	gm := &GM{Announcement: packed, GM: packed.Author()}
 	if announcement.copy != nil {
-		gm.Game, gm.Version, gm.Name = string(f.Bytes()), string(f.Bytes()), string(f.Bytes())
+		gm.Game, gm.Version, gm.Name = f.Text(), f.Text(), f.Text()
 		return gm, nil
 	}
 	event := packed.Unpack()

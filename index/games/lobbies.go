@@ -112,8 +112,8 @@ func (r *reading) lobby(f fields.Reader) (*Lobby, error) {
 		return r.parseHeldLobby(event)
 	}
 	lobby := &Lobby{
-		Event: event.copy, GM: event.copy.Author(), ID: string(f.Bytes()), Game: string(f.Bytes()), Version: string(f.Bytes()),
-		Name: string(f.Bytes()), Mode: string(f.Bytes()), Status: nipgm.LobbyStatus(f.Bytes()),
+		Event: event.copy, GM: event.copy.Author(), ID: f.Text(), Game: f.Text(), Version: f.Text(),
+		Name: f.Text(), Mode: f.Text(), Status: nipgm.LobbyStatus(f.Bytes()),
 		Joinable: f.Number() == 1, MinPlayers: int(f.Number()), MaxPlayers: int(f.Number()),
 	}
 	if namesGame := f.Number() == 1; namesGame {
@@ -126,7 +126,7 @@ func (r *reading) lobby(f fields.Reader) (*Lobby, error) {
 }
 
 func (l *Lobby) appendSummary(dst []byte) []byte {
-	dst = appendTexts(dst, l.ID, l.Game, l.Version, l.Name, l.Mode, string(l.Status))
+	dst = fields.AppendTexts(dst, l.ID, l.Game, l.Version, l.Name, l.Mode, string(l.Status))
 	dst = fields.AppendNumbers(dst, fields.Flag(l.Joinable), int64(l.MinPlayers), int64(l.MaxPlayers), fields.Flag(l.GameID != nil))
 	for _, seat := range l.Seats {
 		dst = fields.AppendNumbers(append(dst, seat.Player[:]...), fields.Flag(seat.Ready))

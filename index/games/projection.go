@@ -29,6 +29,9 @@ func NewProjection() *Projection {
 	return &Projection{hot: hotkeys.New(), running: recent.New[wire.ID, int64](notedGames)}
 }
 
+// HotKeys implements hotkeys.Owner.
+func (p *Projection) HotKeys() *hotkeys.Cache { return p.hot }
+
 // Added implements store.Projection.
 func (p *Projection) Added(tx *store.Tx, event *wire.Event) error { return p.update(tx, event, true) }
 

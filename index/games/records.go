@@ -42,13 +42,6 @@ func readRef(f *fields.Reader) eventRef {
 	return eventRef{id: wire.ID(f.Take(idSize)), created: f.Number(), copy: f.Bytes()}
 }
 
-func appendTexts(dst []byte, texts ...string) []byte {
-	for _, text := range texts {
-		dst = fields.AppendBytes(dst, text)
-	}
-	return dst
-}
-
 func appendKeys(dst []byte, keys []wire.Key) []byte {
 	dst = fields.AppendNumbers(dst, int64(len(keys)))
 	for _, key := range keys {
@@ -105,7 +98,7 @@ func loadEntry(keys kv.Reader, id wire.ID) (*entry, error) {
 	if e.status != Active {
 		e.turn, e.head = readTurn(&f), readHead(&f)
 	}
-	e.opening = opening{string(f.Bytes()), string(f.Bytes()), string(f.Bytes()), readKeys(&f)}
+	e.opening = opening{f.Text(), f.Text(), f.Text(), readKeys(&f)}
 	return e, nil
 }
 
@@ -135,7 +128,7 @@ func (e *entry) encode() []byte {
 	if e.start.copy == nil {
 		return value
 	}
-	return appendKeys(appendTexts(value, e.game, e.version, e.lobby), e.seated)
+	return appendKeys(fields.AppendTexts(value, e.game, e.version, e.lobby), e.seated)
 }
 
 // turn is what a game's highest delta says. The zero value means that none is held.

@@ -21,11 +21,7 @@ type reading struct {
 }
 
 func newReading(view *store.View) (*reading, error) {
-	var cache *hotkeys.Cache
-	if p, ok := store.ProjectionOf[*Projection](view); ok {
-		cache = p.hot
-	}
-	hot, err := cache.Open(view)
+	hot, err := hotkeys.Of[*Projection](view).Open(view)
 	return &reading{view: view, hot: hot}, err
 }
 

@@ -43,6 +43,20 @@ func New() *Cache {
 	return &Cache{seed: maphash.MakeSeed(), values: recent.NewWeighted[string](generationBytes, weight)}
 }
 
+// Owner is a projection that has a cache, and touches in it each key that it changes.
+type Owner interface {
+	store.Projection
+	HotKeys() *Cache
+}
+
+// Of returns the cache of the P that the view's store runs, or nil if it runs none.
+func Of[P Owner](view *store.View) *Cache {
+	if owner, ok := store.ProjectionOf[P](view); ok {
+		return owner.HotKeys()
+	}
+	return nil
+}
+
 func (c *Cache) slot(key []byte) *atomic.Uint64 { return &c.touched[maphash.Bytes(c.seed, key)%slots] }
 
 // Touch must be called in every transaction that changes a key which is read

@@ -25,7 +25,7 @@ func (m moment) encode() []byte { return append(number(m.log), number(m.change).
 func (s *selection) now() (moment, error) {
 	var now moment
 	for _, validator := range s.validators {
-		t, err := loadTally(s.view, validator)
+		t, err := loadTally(s.hot.Get, validator)
 		if err != nil {
 			return moment{}, err
 		}

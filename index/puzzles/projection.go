@@ -16,7 +16,7 @@ import (
 // Projection keeps the view in one store.
 type Projection struct {
 	referenced *idfilter.Filter // the ids that compositions name as their rules
-	hot        *hotkeys.Cache   // of standings, facets and their blocks
+	hot        *hotkeys.Cache   // of standings, tallies, facets and their blocks
 }
 
 var _ store.Projection = (*Projection)(nil)
@@ -26,13 +26,10 @@ func NewProjection() *Projection {
 	return &Projection{referenced: idfilter.New(key(referencedTable)), hot: hotkeys.New()}
 }
 
-// hotOf returns the cache of the view's store, or nil if that does not run the projection.
-func hotOf(view *store.View) *hotkeys.Cache {
-	if p, ok := store.ProjectionOf[*Projection](view); ok {
-		return p.hot
-	}
-	return nil
-}
+func hotOf(view *store.View) *hotkeys.Cache { return hotkeys.Of[*Projection](view) }
+
+// HotKeys implements hotkeys.Owner.
+func (p *Projection) HotKeys() *hotkeys.Cache { return p.hot }
 
 // Added implements store.Projection.
 func (p *Projection) Added(tx *store.Tx, event *wire.Event) error { return p.update(tx, event, true) }

@@ -116,8 +116,8 @@ type tally struct {
 	lastChange        uint64
 }
 
-func loadTally(keys kv.Reader, validator wire.Key) (tally, error) {
-	value, err := keys.Get(key(tallyTable, validator[:]))
+func loadTally(get func(key []byte) ([]byte, error), validator wire.Key) (tally, error) {
+	value, err := get(key(tallyTable, validator[:]))
 	if value == nil {
 		return tally{}, err
 	}

@@ -12,7 +12,7 @@ import (
 
 // rejudge replaces what a validator's judgement contributes to the join. The caller saves the entry.
 func (e *entry) rejudge(tx *store.Tx, validator wire.Key, before, after judgement) error {
-	t, err := loadTally(tx, validator)
+	t, err := loadTally(tx.Get, validator)
 	if err != nil {
 		return err
 	}
@@ -35,7 +35,7 @@ func (e *entry) rejudge(tx *store.Tx, validator wire.Key, before, after judgemen
 			return err
 		}
 	}
-	tx.Set(key(tallyTable, validator[:]), t.encode())
+	hotOf(&tx.View).Set(tx, key(tallyTable, validator[:]), t.encode())
 	if t.judged == 0 {
 		tx.Delete(key(validatorTable, validator[:]))
 	} else if !wasListed {

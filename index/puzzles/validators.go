@@ -21,9 +21,13 @@ type Validator struct {
 // Validators returns a page of the trusted keys, even idle ones, and then of all
 // others that have judged a held composition. Both parts are in order of key.
 func Validators(view *store.View, trusted []wire.Key, request paging.Request) (paging.Page[Validator], error) {
+	hot, err := hotOf(view).Open(view)
+	if err != nil {
+		return paging.Page[Validator]{}, err
+	}
 	s := &selection{view: view, validators: sortedKeys(trusted)}
 	return byValidator(s, key(validatorTable), request, func(validator wire.Key) (Validator, bool, error) {
-		t, err := loadTally(view, validator)
+		t, err := loadTally(hot.Get, validator)
 		return Validator{validator, s.trusts(validator), t.judged, t.validated}, true, err
 	})
 }

@@ -1,6 +1,7 @@
 package rulesystems
 
 import (
+	"gamerelay/index/fields"
 	"gamerelay/index/keyspace"
 	"gamerelay/protocol/sashite"
 	"gamerelay/relay/store"
@@ -34,23 +35,33 @@ func Get(view *store.View, id wire.ID, held Held) (system RuleSystem, found bool
 	if !found || record.Kind() != sashite.KindRuleSystem {
 		return RuleSystem{}, false, err
 	}
-	return describe(view, record.Packed, held)
-}
-
-func describe(keys kv.Reader, event wire.Packed, held Held) (system RuleSystem, conforms bool, err error) {
-	rules, err := sashite.ParseRuleSystem(&event.Unpack().Event)
+	rules, err := sashite.ParseRuleSystem(&record.Unpack().Event)
 	if err != nil {
 		return RuleSystem{}, false, nil //nolint:nilerr // a rule system that does not conform is ignored
 	}
-	usage, err := loadUsage(keys, usageKey(event.ID(), rules.Game))
-	if err != nil {
-		return RuleSystem{}, false, err
-	}
-	return RuleSystem{
-		Event: event, Game: rules.Game, ABI: rules.ABI, Usage: usage,
-		Digest: rules.Digest, ModuleHeld: held.hasHex(rules.Digest),
-		SpecDigest: rules.SpecDigest, SpecHeld: held.hasHex(rules.SpecDigest),
-	}, true, nil
+	system = summarize(record.Packed, rules)
+	err = system.complete(view.Get, held)
+	return system, err == nil, err
+}
+
+// summarize returns what the event itself says.
+func summarize(event wire.Packed, rules sashite.RuleSystem) RuleSystem {
+	return RuleSystem{Event: event, Game: rules.Game, ABI: rules.ABI, Digest: rules.Digest, SpecDigest: rules.SpecDigest}
+}
+
+func (s RuleSystem) appendSummary(dst []byte) []byte {
+	return fields.AppendTexts(fields.AppendBytes(dst, s.Event), s.Game, s.ABI, s.Digest, s.SpecDigest)
+}
+
+func readSummary(f fields.Reader) RuleSystem {
+	return RuleSystem{Event: f.Bytes(), Game: f.Text(), ABI: f.Text(), Digest: f.Text(), SpecDigest: f.Text()}
+}
+
+// complete adds to a summary what can change.
+func (s *RuleSystem) complete(get func(key []byte) ([]byte, error), held Held) error {
+	usage, err := get(usageKey(s.Event.ID(), s.Game))
+	s.Usage, s.ModuleHeld, s.SpecHeld = decodeUsage(usage), held.hasHex(s.Digest), held.hasHex(s.SpecDigest)
+	return err
 }
 
 // IsNamed reports whether any rule system has this SHA-256 as its module's or its specification's.

@@ -10,7 +10,7 @@ import (
 
 // The tables of the view. Numbers are big-endian and widths are in bytes.
 const (
-	// term 16 | position → the rule system's five terms, 16 each | wire.Packed, if short.
+	// term 16 | position → the rule system's five terms, 16 each | summary, if the event is short.
 	// The lists bySpec are never paged, and have no values.
 	listTable = 'l'
 	// rules id 32 | game → Usage. The game is the referring events' own, so the count

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"gamerelay/index/hotkeys"
 	"gamerelay/index/keyspace"
 	"gamerelay/index/paging"
 	"gamerelay/relay/store"
@@ -51,6 +52,10 @@ func List(view *store.View, filter Filter, request paging.Request, held Held) (p
 	if err != nil {
 		return page, err
 	}
+	hot, err := hotkeys.Of[*Projection](view).Open(view)
+	if err != nil {
+		return page, err
+	}
 	var budget paging.Budget
 	page.Items = make([]RuleSystem, 0, len(found))
 	for _, e := range found {
@@ -58,7 +63,7 @@ func List(view *store.View, filter Filter, request paging.Request, held Held) (p
 			rest = e.at[:]
 			break
 		}
-		system, err := e.load(view, held)
+		system, err := e.load(view, hot, held)
 		if err != nil {
 			return page, err
 		}
@@ -73,17 +78,17 @@ func List(view *store.View, filter Filter, request paging.Request, held Held) (p
 
 // entry is one rule system in a list.
 type entry struct {
-	at    position
-	event wire.Packed // empty if it is too long to be kept there
+	at      position
+	summary []byte // empty if the event is too long to be kept there
 }
 
-func (e entry) load(view *store.View, held Held) (system RuleSystem, err error) {
-	var found bool
-	if len(e.event) > 0 {
-		system, found, err = describe(view, e.event, held)
-	} else {
-		system, found, err = Get(view, e.at.id(), held)
+func (e entry) load(view *store.View, hot hotkeys.Reader, held Held) (RuleSystem, error) {
+	if len(e.summary) > 0 {
+		system := readSummary(e.summary)
+		err := system.complete(hot.Get, held)
+		return system, err
 	}
+	system, found, err := Get(view, e.at.id(), held)
 	if err == nil && !found {
 		err = fmt.Errorf("the list of rule systems names %s, which is missing", e.at.id())
 	}

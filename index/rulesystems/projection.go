@@ -3,28 +3,41 @@ package rulesystems
 import (
 	"fmt"
 
+	"gamerelay/index/hotkeys"
 	"gamerelay/index/keyspace"
 	"gamerelay/protocol/sashite"
 	"gamerelay/relay/store"
 	"gamerelay/relay/wire"
 )
 
-// Projection keeps the view. It has no state outside the store.
-type Projection struct{}
+// Projection keeps the view in one store.
+type Projection struct {
+	hot *hotkeys.Cache // of the usage counts
+}
 
-var _ store.Projection = Projection{}
+var _ store.Projection = (*Projection)(nil)
+
+// NewProjection returns a projection that no store uses yet.
+func NewProjection() *Projection { return &Projection{hotkeys.New()} }
+
+// HotKeys implements hotkeys.Owner.
+func (p *Projection) HotKeys() *hotkeys.Cache { return p.hot }
 
 // Added implements store.Projection.
-func (Projection) Added(tx *store.Tx, event *wire.Event) error { return update(tx, event, true) }
+func (p *Projection) Added(tx *store.Tx, event *wire.Event) error { return p.update(tx, event, true) }
 
 // Removed implements store.Projection.
-func (Projection) Removed(tx *store.Tx, event *wire.Event) error { return update(tx, event, false) }
+func (p *Projection) Removed(tx *store.Tx, event *wire.Event) error {
+	return p.update(tx, event, false)
+}
 
-func update(tx *store.Tx, event *wire.Event, held bool) error {
+func (p *Projection) update(tx *store.Tx, event *wire.Event, held bool) error {
 	if event.Kind == sashite.KindRuleSystem {
 		updateLists(tx, event, held)
 	} else if rules, game, ok := reference(&event.Event); ok {
-		if err := updateUsage(tx, usageKey(rules, game), event.Kind, held); err != nil {
+		key := usageKey(rules, game)
+		p.hot.Touch(tx, key)
+		if err := updateUsage(tx, key, event.Kind, held); err != nil {
 			return fmt.Errorf("update rule system usage: %w", err)
 		}
 	}
@@ -42,7 +55,7 @@ func updateLists(tx *store.Tx, event *wire.Event, held bool) {
 		value = append(value, t[:]...)
 	}
 	if len(event.Packed) <= maxInlineEvent {
-		value = append(value, event.Packed...)
+		value = summarize(event.Packed, rules).appendSummary(value)
 	}
 	at := positionOf(event.Packed)
 	write := func(list keyspace.Term, value []byte) {

@@ -1,19 +1,17 @@
 package rulesystems
 
 import (
-	"encoding/binary"
-
 	"github.com/nbd-wtf/go-nostr"
 
+	"gamerelay/index/fields"
 	"gamerelay/protocol/sashite"
 	"gamerelay/protocol/tag"
 	"gamerelay/relay/store"
-	"gamerelay/relay/store/kv"
 	"gamerelay/relay/wire"
 )
 
 // Usage counts the held events that name one rule system, and its game. Anyone can
-// publish those, so a count is no endorsement. On disk it is the fields in order, 8 bytes each.
+// publish those, so a count is no endorsement. On disk it is the fields in order.
 type Usage struct {
 	OpenChallenges   int64 `json:"open_challenges"`
 	Pairings         int64 `json:"pairings"`
@@ -54,21 +52,16 @@ func reference(event *nostr.Event) (rules wire.ID, game string, ok bool) {
 	return rules, game, ok && sashite.IsGame(game)
 }
 
-func loadUsage(keys kv.Reader, key []byte) (Usage, error) {
-	value, err := keys.Get(key)
-	if value == nil {
-		return Usage{}, err
-	}
-	var usage Usage
-	_, err = binary.Decode(value, binary.BigEndian, &usage)
-	return usage, err
+func decodeUsage(f fields.Reader) Usage {
+	return Usage{f.Number(), f.Number(), f.Number(), f.Number(), f.Number()}
 }
 
 func updateUsage(tx *store.Tx, key []byte, kind int, held bool) error {
-	usage, err := loadUsage(tx, key)
+	value, err := tx.Get(key)
 	if err != nil {
 		return err
 	}
+	usage := decodeUsage(value)
 	if held {
 		usage.add(kind, 1)
 	} else {
@@ -78,9 +71,6 @@ func updateUsage(tx *store.Tx, key []byte, kind int, held bool) error {
 		tx.Delete(key)
 		return nil
 	}
-	value, err := binary.Append(nil, binary.BigEndian, usage)
-	if err == nil {
-		tx.Set(key, value)
-	}
-	return err
+	tx.Set(key, fields.AppendNumbers(nil, usage.OpenChallenges, usage.Pairings, usage.DirectChallenges, usage.Sessions, usage.Compositions))
+	return nil
 }
