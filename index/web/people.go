@@ -3,6 +3,7 @@ package web
 import (
 	"cmp"
 	"strings"
+	"unicode"
 
 	"github.com/nbd-wtf/go-nostr/nip19"
 
@@ -57,7 +58,14 @@ func (v *visit) profileName(key wire.Key) string {
 		Name        string `json:"name"`
 		DisplayName string `json:"display_name"`
 	}](record.Unpack().Content)
-	return cmp.Or(clip(profile.DisplayName, maxNameLength), clip(profile.Name, maxNameLength))
+	return cmp.Or(visibleName(profile.DisplayName), visibleName(profile.Name))
+}
+
+// visibleName returns "" for a name that shows as nothing, and would leave its link with nothing to click.
+func visibleName(name string) string {
+	return clip(strings.TrimLeftFunc(name, func(r rune) bool {
+		return unicode.In(r, unicode.Z, unicode.Cc, unicode.Cf, unicode.M, unicode.Other_Default_Ignorable_Code_Point)
+	}), maxNameLength)
 }
 
 // group is the first of some people, and how many more there are.

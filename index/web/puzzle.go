@@ -82,7 +82,7 @@ func puzzlePage(v *visit) (page, error) {
 	p := &puzzle{
 		puzzleCard: card(detail.Puzzle), ID: id, Trust: trusted, IsValidated: detail.Validated,
 		Composed: v.moment(detail.Composition.CreatedAt()), Share: v.shareEvent(id, detail.Composition.Author()),
-		Verdicts: each(detail.Verdicts, func(event wire.Packed) verdict { return v.verdict(event, keys) }), MoreVerdicts: detail.Next != "",
+		Verdicts: each(decisiveFirst(detail), func(event wire.Packed) verdict { return v.verdict(event, keys) }), MoreVerdicts: detail.Next != "",
 		Proofs: each(detail.Proofs[:min(len(detail.Proofs), 4)], card),
 	}
 	p.frame = frame{Title: p.Stipulation, Section: "/puzzles", Unlisted: !detail.Validated}
@@ -94,6 +94,13 @@ func puzzlePage(v *visit) (page, error) {
 		err = v.solve(p, *detail.Line)
 	}
 	return p, err
+}
+
+// decisiveFirst keeps strangers' verdicts from crowding out those that validate the puzzle.
+func decisiveFirst(detail puzzles.Detail) []wire.Packed {
+	return slices.Concat(detail.Validations, slices.DeleteFunc(detail.Verdicts, func(other wire.Packed) bool {
+		return slices.ContainsFunc(detail.Validations, func(decisive wire.Packed) bool { return decisive.ID() == other.ID() })
+	}))
 }
 
 func (v *visit) verdict(event wire.Packed, trusted []wire.Key) verdict {

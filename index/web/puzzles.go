@@ -38,7 +38,9 @@ type puzzleList struct {
 type trust struct {
 	keys []wire.Key
 	// Chosen is the visitor's own choice, if they made one.
-	Chosen     *wire.Key
+	Chosen *wire.Key
+	// IsForeign is true if the operator has not named the chosen one, whom any link can set.
+	IsForeign  bool
 	Validators group
 }
 
@@ -46,7 +48,7 @@ func (v *visit) trust() (trust, error) {
 	chosen, err := v.keyParameter("validator")
 	t := trust{keys: v.site.Validators, Chosen: chosen}
 	if chosen != nil {
-		t.keys = []wire.Key{*chosen}
+		t.keys, t.IsForeign = []wire.Key{*chosen}, !slices.Contains(v.site.Validators, *chosen)
 	}
 	t.Validators = v.group(t.keys, 3)
 	return t, err

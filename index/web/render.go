@@ -20,6 +20,8 @@ var templateFiles embed.FS
 const (
 	contentPolicy = "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; connect-src 'self'; " +
 		"base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+	// maxQueryLength bounds what hundreds of links on one page may each repeat.
+	maxQueryLength = 2048
 	// transferTimeout is how long a client has to send its body, and to take its page.
 	transferTimeout = 30 * time.Second
 )
@@ -86,7 +88,7 @@ func inView(build builder) builder {
 func (s *server) serve(name string, build builder) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		v := s.newVisit(w, r)
-		built, err := build(v)
+		built, err := v.build(build)
 		if err == nil {
 			err = v.send(http.StatusOK, name, built)
 		}
@@ -98,6 +100,13 @@ func (s *server) serve(name string, build builder) http.Handler {
 			http.Error(w, s.explain(r, err).Detail, http.StatusInternalServerError)
 		}
 	})
+}
+
+func (v *visit) build(build builder) (page, error) {
+	if len(v.request.URL.RawQuery) > maxQueryLength {
+		return nil, badParameter("query", "must have at most "+count(maxQueryLength, "character"))
+	}
+	return build(v)
 }
 
 // send writes nothing if it returns an error.

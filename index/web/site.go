@@ -1,7 +1,6 @@
 package web
 
 import (
-	"cmp"
 	"net/http"
 	"strings"
 	"time"
@@ -47,8 +46,12 @@ func (s Site) addressFor(r *http.Request) string {
 	if r.TLS != nil || forwarded("X-Forwarded-Proto") == "https" {
 		scheme = "wss://"
 	}
-	address, _ := relayurl.Normalize(scheme + cmp.Or(forwarded("X-Forwarded-Host"), r.Host))
-	return address
+	for _, host := range []string{forwarded("X-Forwarded-Host"), r.Host} {
+		if address, ok := relayurl.Normalize(scheme + host); ok && len(address) <= maxShareField {
+			return address
+		}
+	}
+	return ""
 }
 
 // family is some kinds that serve one purpose.

@@ -138,7 +138,7 @@ func (v *visit) round(d delta, held games.Game, find func(wire.ID) *wire.Event) 
 	}
 }
 
-// move prefers the plaintext that the GM published, which is all there is to read of a sealed move.
+// move prefers what the player signed. Of a sealed move there is only the GM's word, which the audit checks.
 func (v *visit) move(citation string, held games.Game, find func(wire.ID) *wire.Event) (m move) {
 	played := decode[struct {
 		Move *play `json:"move"`
@@ -146,10 +146,10 @@ func (v *visit) move(citation string, held games.Game, find func(wire.ID) *wire.
 	if id, ok := wire.ParseID(decode[nipgm.Citation](citation).ID); ok {
 		if event := find(id); isMessageOf(event, held) {
 			m.By = new(v.person(event.Packed.Author()))
-			m.IsSealed = played == nil && !nipgm.LooksLikeObject(event.Content)
-			if played == nil {
+			if nipgm.LooksLikeObject(event.Content) {
 				played = new(decode[play](event.Content))
 			}
+			m.IsSealed = played == nil
 		}
 	}
 	if played != nil {

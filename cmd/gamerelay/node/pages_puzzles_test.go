@@ -46,6 +46,19 @@ func TestPagesListOnlyValidatedPuzzles(t *testing.T) {
 	openPage(t, r, "/puzzles/"+inTwo).has("✓ Validated").lacks("Not validated")
 	openPage(t, r, "/puzzles/"+declined).has("Not validated", "declined: illegal move")
 	openPage(t, r, "/puzzles/"+selfMade).has("Not validated", "valid (not trusted)")
+	openPage(t, r, "/puzzles/"+selfMade+"?validator="+other.Public).has("✓ Validated", "the operator has not named")
+	openPage(t, r, "/puzzles/"+inTwo+"?validator="+trusted.Public).has("✓ Validated").lacks("the operator has not named")
+}
+
+func TestPageOfAPuzzleShowsTheVerdictThatCountsAmongMany(t *testing.T) {
+	r := nodetest.Start(t, "--min-pow", "0")
+	composition := r.Traffic.Composition(traffic.CompositionOptions{Work: traffic.NoWork})
+	events, last := []*nostr.Event{composition}, ""
+	for _, validator := range r.Traffic.Keys(12) {
+		events, last = append(events, r.Traffic.Verdict(composition, traffic.VerdictOptions{Validator: validator})), max(last, validator.Public)
+	}
+	publishFresh(t, r, events...)
+	openPage(t, r, "/puzzles/"+composition.ID+"?validator="+last).has(`class="mark good">valid<`, "The API lists more")
 }
 
 func TestPageOfAPuzzleStepsThroughItsSolution(t *testing.T) {

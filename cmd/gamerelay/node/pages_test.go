@@ -99,7 +99,7 @@ func TestPagesOfAnEmptyRelay(t *testing.T) {
 	openPage(t, r, "/games").has("No public game yet")
 	openPage(t, r, "/puzzles").has("Choose a validator")
 	openPage(t, r, "/rule-systems").has("No rule system")
-	docs := openPage(t, r, "/docs").has("/puzzles/facets", "moves_min", "active | ended | aborted")
+	docs := openPage(t, r, "/docs").has("/puzzles/facets", "moves_min", "active | ended | aborted", `id="gamerelay"`, "runs gamerelay "+r.Node.Version)
 	for _, name := range docs.all(`href="#([^"]+)"`) {
 		docs.has(`id="` + name + `"`)
 	}
@@ -124,6 +124,8 @@ func TestPagesExplainBadLinks(t *testing.T) {
 		"/puzzles?validator=me":      "400 The validator",
 		"/puzzles?label=A":           "400 The label",
 		"/puzzles?theme=A":           "400 The theme",
+
+		"/puzzles?x=" + strings.Repeat("y", 3000): "400 The query",
 	} {
 		got := r.Get(path)
 		if status, words, _ := strings.Cut(want, " "); strconv.Itoa(got.Status) != status || !strings.Contains(got.Body, words) {
@@ -136,6 +138,9 @@ func TestPagesFollowProxiesAndSettings(t *testing.T) {
 	r := nodetest.Start(t)
 	proxy := []string{"X-Forwarded-Proto", "https", "X-Forwarded-Host", "Games.Example:443"}
 	openPage(t, r, "/", proxy...).has(`data-copy="wss://games.example"`).lacks(r.URL)
+	for _, unusable := range []string{`"><b>` + " x", "user@games.example", strings.Repeat("long", 100)} {
+		openPage(t, r, "/", "X-Forwarded-Host", unusable).has(`data-copy="` + r.URL + `"`)
+	}
 
 	next, err := settings.FromArgs("--name", "Chess club", "--public-url", "wss://club.example", "--min-pow", "14", "--kinds", "3440", "--members-only")
 	if err != nil {
@@ -154,7 +159,7 @@ func TestPagesListLobbiesAndGames(t *testing.T) {
 	publishFresh(t, r, slices.Concat(upTo(waiting, waiting.Start), running.Events, ended.Events)...)
 	publishFresh(t, r, profileOf(r, running.Players[0], "north"), profileOf(r, running.Players[1], "south"))
 
-	openPage(t, r, "/").has("/games/"+running.ID, "north , south", "north to play", "3 rounds played and 2 games started").lacks(ended.ID)
+	openPage(t, r, "/").has("/games/"+running.ID, "north , south", "north to play", "in play 1 recent players 4 recent rounds 3", "last 2 public games").lacks(ended.ID)
 	openPage(t, r, "/games?status=ended").has(ended.ID).lacks(running.ID)
 	openPage(t, r, "/games?player="+running.Players[0].Public).has("played by north", running.ID).lacks(ended.ID)
 	openPage(t, r, "/games?game=net.example.waiting").has("No game matches")
@@ -176,6 +181,7 @@ func TestPagesHidePrivateLobbies(t *testing.T) {
 	for _, path := range append(listPages, "/games?player="+game.Players[0].Public, "/games?gm="+game.GM.Public) {
 		openPage(t, r, path).lacks(game.ID, game.LobbyID, "Back room", "recluse ,")
 	}
+	openPage(t, r, "/").has("in play 0 recent players 0 recent rounds 0", "Bring the first game").lacks(`<rect class="active"`)
 	openPage(t, r, "/games/"+game.ID).has("Unlisted", "noindex", "recluse").lacks(game.LobbyID, "Back room", "naddr")
 }
 
@@ -206,6 +212,22 @@ func TestPageOfAGameShowsNoCitedEventButItsMoves(t *testing.T) {
 	})
 	publishFresh(t, r, append(game.Events, wrap, delta)...)
 	openPage(t, r, "/games/"+game.ID).has("A move that is not at hand").lacks("whisper")
+}
+
+func TestPageOfAGameGivesAPlainMoveAsItWasSigned(t *testing.T) {
+	r := nodetest.Start(t)
+	game := r.Traffic.Game(traffic.GameOptions{Rounds: 1, Plaintext: true, Unfinished: true})
+	delta := *game.Rounds[0].Delta
+	delta.Content = fmt.Sprintf(`{"seq":1,"applied":[{"id":%q,"move":{"type":"surrender"}}]}`, game.Rounds[0].Moves[0].ID)
+	publishFresh(t, r, append(upTo(game, game.Rounds[0].Delta), game.GM.Sign(delta))...)
+	openPage(t, r, "/games/"+game.ID).has(`"verb">go<`).lacks(`"verb">surrender<`)
+}
+
+func TestPagesShowAKeyForAnInvisibleName(t *testing.T) {
+	r := nodetest.Start(t)
+	game := r.Traffic.Game(traffic.GameOptions{Rounds: 1, Unfinished: true})
+	publishFresh(t, r, append(game.Events, profileOf(r, game.Players[0], "\u202e \u200b\u3164"))...)
+	openPage(t, r, "/games").has(game.ID).lacks("\u200b", "\u3164")
 }
 
 func TestPageOfALongGameComesInStretches(t *testing.T) {
