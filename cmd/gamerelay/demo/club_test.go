@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"reflect"
 	"slices"
+	"sync"
 	"testing"
 	"time"
 
@@ -106,6 +107,21 @@ func TestRelayIsFilledBeforeAnyTimePasses(t *testing.T) {
 	}
 }
 
+// hurry cuts the bots' pauses short until the test ends.
+func hurry(t *testing.T, bots *clock.Manual) {
+	var hurrying sync.WaitGroup
+	hurrying.Go(func() {
+		for t.Context().Err() == nil {
+			bots.AwaitSleeper(slowest)
+			bots.Advance(slowest)
+		}
+	})
+	t.Cleanup(func() {
+		bots.After(slowest) // a last sleeper, in case no bot is one
+		hurrying.Wait()
+	})
+}
+
 type auditReport struct {
 	Verdict  string
 	Findings []json.RawMessage
@@ -115,9 +131,8 @@ func TestPlayGoesOnAndEveryVerifiedGameHoldsUp(t *testing.T) {
 	bots := clock.NewManual(nodetest.Epoch)
 	relay, watcher := open(t, bots)
 	awaitWarmUp(t, watcher)
-	for len(list(t, relay, "/games?status=ended")) < len(tables)*warmUpGames+3 && !t.Failed() {
-		bots.Advance(slowest)
-	}
+	hurry(t, bots)
+	awaitLobbies(t, watcher, 3, func(l nipgm.Lobby) bool { return l.Status == nipgm.LobbyClosed })
 	reader, replayed := relay.Connect(), 0
 	for _, game := range list(t, relay, "/games?status=ended") {
 		start := must(reader.Ask(fmt.Sprintf(`{"ids":[%q]}`, game.ID)).Decode())[0]

@@ -12,6 +12,7 @@ import (
 
 	"gamerelay/bench/traffic"
 	"gamerelay/protocol/sashite"
+	"gamerelay/relay/relayurl"
 )
 
 // emptyModule is the smallest valid WebAssembly module: the magic number and the version.
@@ -22,7 +23,7 @@ const kindBlossomAuthorization = 24242
 // publishRuleSystem names a module and has the relay host it. No puzzle refers to it, as it holds no rules.
 func publishRuleSystem(ctx context.Context, publisher *peer) error {
 	digest := fmt.Sprintf("%x", sha256.Sum256([]byte(emptyModule)))
-	site := "http" + strings.TrimPrefix(publisher.url, "ws")
+	site := relayurl.HTTP(publisher.url)
 	err := publisher.publish(ctx, publisher.key.Mine(nostr.Event{
 		Kind: sashite.KindRuleSystem, CreatedAt: publisher.now(),
 		Tags:    nostr.Tags{{"game", "demo"}, {"x", digest}, {"abi", "example.empty/1"}, {"url", site + "/" + digest + ".wasm"}},
