@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 
 	"github.com/alecthomas/kong"
@@ -47,6 +48,10 @@ func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)
 const usageError = 2
 
 func main() {
+	// Most of the heap is tables and caches without pointers, so collecting it sooner costs little.
+	if _, set := os.LookupEnv("GOGC"); !set {
+		debug.SetGCPercent(50)
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal kills
 	os.Exit(run(ctx, &console{os.Args[1:], os.Stdin, os.Stdout, os.Stderr}))

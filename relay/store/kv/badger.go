@@ -33,7 +33,7 @@ func badgerOptions(dir string, log *slog.Logger) badger.Options {
 		WithBlockCacheSize(32 << 20).
 		WithNumCompactors(2).
 		WithNumLevelZeroTablesStall(30). // a stall would hold up every OK
-		WithBaseTableSize(8 << 20).
+		WithBaseTableSize(1 << 20).      // each table being built takes twice this
 		WithBaseLevelSize(64 << 20).
 		WithValueLogFileSize(MaxValueSize + 1<<20).
 		WithVerifyValueChecksum(true)
