@@ -99,7 +99,7 @@ func TestPagesOfAnEmptyRelay(t *testing.T) {
 	openPage(t, r, "/games").has("No public game yet")
 	openPage(t, r, "/puzzles").has("Choose a validator")
 	openPage(t, r, "/rule-systems").has("No rule system")
-	docs := openPage(t, r, "/docs").has("/puzzles/facets", "moves_min", "active | ended | aborted", `id="gamerelay"`, "runs gamerelay "+r.Node.Version)
+	docs := openPage(t, r, "/docs").has("/puzzles/facets", "moves_min", "active | ended | aborted", `id="gamerelay"`, "runs gamerelay "+r.Version)
 	for _, name := range docs.all(`href="#([^"]+)"`) {
 		docs.has(`id="` + name + `"`)
 	}
