@@ -43,3 +43,27 @@ func All() []Scenario {
 		{Name: "count", OnRequest: true, run: count, Summary: "COUNT of 2 to 200,000 events of the library"},
 	}
 }
+
+// Rude returns the scenarios in which a game must go on, within the bounds, beside clients that misbehave.
+// They are for a gamerelay with its rate limits on, whose process is known.
+func Rude(bounds Bounds) []Scenario {
+	rude := func(name string, prepare func(*siege) error, summary string) Scenario {
+		return Scenario{Name: name, Summary: summary, Once: true, OnRequest: true, run: bounds.beside(prepare)}
+	}
+	return []Scenario{
+		rude("stalled-readers", stalledReaders, "1,000 addresses ask for 4 MB of history and 20 MB of live events, and never read"),
+		rude("slow-handshakes", slowHandshakes, "10,000 connections send 30 KB of headers, and never the end of them"),
+		rude("fragments", endlessFragments, "1,000 addresses send 1 MB of a message, then empty fragments"),
+		rude("huge-frames", hugeFrames, "8 connections of one address keep coming back with a frame of 30 MB"),
+		rude("nesting", deepNesting, "8 connections of one address send JSON nested 100,000 deep"),
+		rude("crowd", idleCrowd, "10,000 addresses connect and subscribe"),
+		rude("req-churn", subscriptionChurn, "64 connections of one address send REQ and CLOSE"),
+		rude("costly-filters", costlyFilters, "64 connections of one address scan 20,000 events for nothing"),
+		rude("forgeries", forgeriesFromOne, "64 connections of one address send bad signatures"),
+		rude("forgers", forgeriesFromMany, "the same from 64 addresses"),
+		rude("fresh-keys", freshKeys, "4,000 keys each sign enough to earn a table, from 8 addresses"),
+		rude("verdicts", manyVerdicts, "5,000 validators judge one puzzle, while it is read over HTTP"),
+		rude("strangers", strangersAhead, "4 games start, each after 5,000 deltas by strangers"),
+		rude("same-address", rudeNeighbour, "bad signatures, REQ churn and 5,000 events from the game's own address"),
+	}
+}
