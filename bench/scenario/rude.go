@@ -39,9 +39,9 @@ type siege struct {
 	length  time.Duration
 	clients []func() error
 	// pending counts what must still happen for the relay to have been put to the test.
-	pending            atomic.Int64
-	sentBytes, hangUps atomic.Int64
-	addresses          int
+	pending               atomic.Int64
+	offeredBytes, hangUps atomic.Int64
+	addresses             int
 }
 
 // newAddress returns an address that no other client of the siege has.
@@ -99,7 +99,7 @@ func (b Bounds) beside(prepare func(*siege) error) func(*trial) error {
 		t.report("peak memory", mebibytes, float64(peakBytes)/(1<<20))
 		t.report("relay CPU", cores, t.spent.relayCPU.Seconds()/t.spent.wall.Seconds())
 		t.report("tool CPU", cores, t.spent.toolCPU.Seconds()/t.spent.wall.Seconds())
-		t.report("rude bytes sent", mebibytes, float64(s.sentBytes.Load())/(1<<20))
+		t.report("rude bytes offered", mebibytes, float64(s.offeredBytes.Load())/(1<<20))
 		t.report("rude connections ended", number, float64(s.hangUps.Load()))
 		return b.check(besieged, peakBytes, t.figures)
 	}

@@ -59,7 +59,7 @@ func (s *siege) addPublishers(n int, events []*nostr.Event) {
 func (s *siege) addPublisher(from origin, events []*nostr.Event) {
 	b := newBatch(events)
 	s.script(func() error {
-		s.sentBytes.Add(int64(len(b.frames)))
+		s.offeredBytes.Add(int64(len(b.frames)))
 		return s.publishFrom(from, b)
 	})
 }

@@ -112,10 +112,10 @@ func (s *siege) pester(p pest, connected func()) error {
 func (s *siege) write(ctx context.Context, conn *client.Conn, p pest) {
 	for i := 0; ctx.Err() == nil; i++ {
 		frames := p.frames(i)
+		s.offeredBytes.Add(int64(len(frames)))
 		if frames == nil || conn.SendFrames(frames) != nil {
 			return
 		}
-		s.sentBytes.Add(int64(len(frames)))
 		s.pause(p.gap)
 	}
 }

@@ -53,7 +53,7 @@ func slowHandshakes(s *siege) error {
 			connected()
 			for text := opening; ; text = "x" {
 				n, err := io.WriteString(conn, text)
-				if s.sentBytes.Add(int64(n)); err != nil {
+				if s.offeredBytes.Add(int64(n)); err != nil {
 					s.hangUps.Add(1)
 				}
 				if err != nil || !s.pause(2*time.Second) {
