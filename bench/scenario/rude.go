@@ -91,9 +91,6 @@ func (b Bounds) beside(prepare func(*siege) error) func(*trial) error {
 		if err := t.timed(func() error { besieged, peakBytes, err = s.run(game); return err }); err != nil {
 			return err
 		}
-		if _, err := t.checkMatches(matches); err != nil {
-			return err
-		}
 		t.report("OK p99 alone", Milliseconds, percentile(alone, 99))
 		t.reportLatency("OK", besieged)
 		t.report("peak memory", mebibytes, float64(peakBytes)/(1<<20))
@@ -101,12 +98,14 @@ func (b Bounds) beside(prepare func(*siege) error) func(*trial) error {
 		t.report("tool CPU", cores, t.spent.toolCPU.Seconds()/t.spent.wall.Seconds())
 		t.report("rude bytes offered", mebibytes, float64(s.offeredBytes.Load())/(1<<20))
 		t.report("rude connections ended", number, float64(s.hangUps.Load()))
-		return b.check(besieged, peakBytes, t.figures)
+		if _, err = t.checkMatches(matches); err != nil {
+			err = fmt.Errorf("the game's queries afterwards: %w", err)
+		}
+		return withFigures(errors.Join(err, b.check(besieged, peakBytes)), t.figures)
 	}
 }
 
-// check puts the figures in its error, since a failed scenario reports none.
-func (b Bounds) check(okDelays []time.Duration, peakBytes int64, figures []Figure) error {
+func (b Bounds) check(okDelays []time.Duration, peakBytes int64) error {
 	var faults []error
 	if percentile(okDelays, 99) >= b.OK.Seconds()*1e3 {
 		faults = append(faults, fmt.Errorf("%w: OK p99 is not under %s", ErrSlow, b.OK))
@@ -114,14 +113,19 @@ func (b Bounds) check(okDelays []time.Duration, peakBytes int64, figures []Figur
 	if peakBytes > b.MemoryBytes {
 		faults = append(faults, fmt.Errorf("%w: memory went above %d MiB", ErrGrew, b.MemoryBytes>>20))
 	}
-	if len(faults) == 0 {
+	return errors.Join(faults...)
+}
+
+// withFigures adds them to a failure, since a failed scenario reports none.
+func withFigures(failure error, figures []Figure) error {
+	if failure == nil {
 		return nil
 	}
 	text := ""
 	for _, figure := range figures {
 		text += fmt.Sprintf("\n    %s: %.4g %s", figure.Name, figure.Value, figure.Unit)
 	}
-	return fmt.Errorf("%w%s", errors.Join(faults...), text)
+	return fmt.Errorf("%w%s", failure, text)
 }
 
 // run lets the clients loose while the game is played. They arrive over the first third of the time.
