@@ -86,7 +86,7 @@ func endlessFragments(s *siege) error {
 func hugeFrames(s *siege) error {
 	toldWhy := s.await(func(_ client.Message, err error) bool {
 		closed, ok := errors.AsType[*client.CloseError](err)
-		return ok && int(closed.Code) == int(ws.StatusMessageTooBig)
+		return ok && closed.Code == int(ws.StatusMessageTooBig)
 	})
 	frame := framed(bytes.Repeat([]byte(" "), 30_000_000))
 	s.add(s.crowd(8), pest{from: s.newAddress(), frames: once(frame), returns: true, hear: toldWhy})
