@@ -1,6 +1,7 @@
 # docker compose up -d                         the relay alone, at ws://127.0.0.1:7447
 # docker compose --profile tls up -d           with Caddy; put RELAY_DOMAIN=relay.example in .env
 # docker compose --profile monitoring up -d    with Prometheus and Grafana
+# docker compose up -d node-1 node-2 node-3    the cluster profile, at ports 7451 to 7453; see docs/cluster.md
 # The relay's settings are in deploy/config/gamerelay.toml. See docs/hosting.md.
 name: gamerelay
 
@@ -15,14 +16,14 @@ x-open-files: &open-files
   nofile: {soft: 65536, hard: 65536}
 
 services:
-  relay:
+  relay: &relay
     <<: *service
     build:
       context: .
       dockerfile: deploy/Dockerfile
       args:
         VERSION: ${RELAY_VERSION:-}
-    environment:
+    environment: &relay-environment
       GAMERELAY_CONFIG: /etc/gamerelay/gamerelay.toml
       GAMERELAY_PUBLIC_URL: ${RELAY_DOMAIN:+wss://${RELAY_DOMAIN}}
       # The gateway below, which is where the host's own connections come from.
@@ -89,6 +90,51 @@ services:
       - ./deploy/grafana/dashboards:/etc/grafana/dashboards:ro
     depends_on: [prometheus]
 
+  node-1: &node
+    <<: *relay
+    profiles: [cluster]
+    environment:
+      <<: *relay-environment
+      GAMERELAY_NATS: nats://nats-1:4222,nats://nats-2:4222,nats://nats-3:4222
+    ports: ["127.0.0.1:7451:7447"]
+    volumes: ["node-1-data:/data", "./deploy/config:/etc/gamerelay:ro"]
+    depends_on: [nats-1, nats-2, nats-3]
+
+  node-2:
+    <<: *node
+    ports: ["127.0.0.1:7452:7447"]
+    volumes: ["node-2-data:/data", "./deploy/config:/etc/gamerelay:ro"]
+
+  node-3:
+    <<: *node
+    ports: ["127.0.0.1:7453:7447"]
+    volumes: ["node-3-data:/data", "./deploy/config:/etc/gamerelay:ro"]
+
+  # No port of these is published.
+  nats-1: &nats
+    <<: *service
+    profiles: [cluster]
+    image: nats:2.15
+    command: [--config, /etc/nats/nats.conf]
+    environment: &nats-environment
+      NATS_NAME: nats-1
+      # NATS reads each value as if it stood in its file, hence the inner quotes.
+      NATS_CLIENTS: '"0.0.0.0:4222"'
+      NATS_PEERS: '"0.0.0.0:6222"'
+      NATS_ROUTES: '["nats://nats-1:6222", "nats://nats-2:6222", "nats://nats-3:6222"]'
+      NATS_DATA: '"/data"'
+    volumes: ["nats-1-data:/data", "./deploy/nats:/etc/nats:ro"]
+
+  nats-2:
+    <<: *nats
+    environment: {<<: *nats-environment, NATS_NAME: nats-2}
+    volumes: ["nats-2-data:/data", "./deploy/nats:/etc/nats:ro"]
+
+  nats-3:
+    <<: *nats
+    environment: {<<: *nats-environment, NATS_NAME: nats-3}
+    volumes: ["nats-3-data:/data", "./deploy/nats:/etc/nats:ro"]
+
 networks:
   default:
     ipam:
@@ -100,3 +146,9 @@ volumes:
   relay-data:
   caddy-data:
   prometheus-data:
+  node-1-data:
+  node-2-data:
+  node-3-data:
+  nats-1-data:
+  nats-2-data:
+  nats-3-data:

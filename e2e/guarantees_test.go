@@ -14,7 +14,7 @@ import (
 )
 
 func TestAnAcceptedEventIsVisibleAndForwardedOnce(t *testing.T) {
-	relay := nodetest.Start(t)
+	relay := start(t)
 	writer, reader := relay.Connect(), relay.Connect()
 	reader.Watch("all", `{}`, `{"kinds":[0]}`)
 	older, newer := signed(alice, 0, -1), signed(alice, 0, 0)
@@ -27,7 +27,7 @@ func TestAnAcceptedEventIsVisibleAndForwardedOnce(t *testing.T) {
 }
 
 func TestOneConnectionsEventsKeepTheirOrder(t *testing.T) {
-	relay := nodetest.Start(t)
+	relay := start(t)
 	writer, reader := relay.Connect(), relay.Connect()
 	reader.Watch("all", `{}`)
 	game := relay.Traffic.Game(traffic.GameOptions{Rounds: 20, Plaintext: true})
@@ -41,7 +41,7 @@ func TestOneConnectionsEventsKeepTheirOrder(t *testing.T) {
 }
 
 func TestARequestSeesTheEventsSentBeforeIt(t *testing.T) {
-	c, event := nodetest.Start(t).Connect(), signed(alice, kindComment, 0)
+	c, event := start(t).Connect(), signed(alice, kindComment, 0)
 	c.Say(publishing(event)[0], `["REQ","a",{}]`)
 	for _, want := range []string{"OK", "EVENT", "EOSE"} {
 		if m := c.Hear(); m.Type != want {
@@ -51,7 +51,7 @@ func TestARequestSeesTheEventsSentBeforeIt(t *testing.T) {
 }
 
 func TestEachEventArrivesOnceAcrossTheEOSE(t *testing.T) {
-	relay := nodetest.Start(t)
+	relay := start(t)
 	var events []*nostr.Event
 	for range 300 {
 		events = append(events, signed(alice, kindComment, 0))
@@ -73,7 +73,7 @@ func TestEachEventArrivesOnceAcrossTheEOSE(t *testing.T) {
 }
 
 func TestOnlyBroadFiltersAreCapped(t *testing.T) {
-	c := nodetest.Start(t, "--default-limit=5", "--max-limit=8").Connect()
+	c := start(t, "--default-limit=5", "--max-limit=8").Connect()
 	for i := range 12 {
 		c.Accepts(signed(alice, kindComment, nostr.Timestamp(-i), nostr.Tag{"t", "x"}, nostr.Tag{"game", "go"}))
 	}
@@ -95,7 +95,7 @@ func TestOnlyBroadFiltersAreCapped(t *testing.T) {
 }
 
 func TestAGamesLogComesWholeAndInPlayOrder(t *testing.T) {
-	relay := nodetest.Start(t, "--default-limit=5")
+	relay := start(t, "--default-limit=5")
 	c, game := relay.Connect(), relay.Traffic.Game(traffic.GameOptions{Rounds: 150, Seconds: 3, Plaintext: true, NoStatus: true})
 	acceptAll(t, c, game.Events...)
 	log := game.Log()
@@ -110,7 +110,7 @@ func TestAGamesLogComesWholeAndInPlayOrder(t *testing.T) {
 }
 
 func TestFiltersThatCannotMatchGetEOSEAndMistypedOnesCLOSED(t *testing.T) {
-	relay := nodetest.Start(t)
+	relay := start(t)
 	c, game := relay.Connect(), relay.Traffic.Game(traffic.GameOptions{})
 	acceptAll(t, c, game.Events...)
 	for _, filter := range []string{`{"kinds":[99999],"limit":0}`, `{"ids":[]}`, `{"since":5,"until":4}`, `{"until":-1}`, `{"kinds":[21601]}`} {
@@ -128,7 +128,7 @@ func TestFiltersThatCannotMatchGetEOSEAndMistypedOnesCLOSED(t *testing.T) {
 }
 
 func TestASubscriptionLastsUntilClosedOrReplaced(t *testing.T) {
-	c := nodetest.Start(t, "--max-subscriptions=3").Connect()
+	c := start(t, "--max-subscriptions=3").Connect()
 	c.Watch(`a"\`, `{"kinds":[7]}`)
 	c.Watch(`a"\`, `{"kinds":[1111],"limit":0}`)
 	c.Watch("b", `{"kinds":[7]}`)

@@ -3,6 +3,8 @@ package e2e
 
 import (
 	"fmt"
+	"log"
+	"os"
 	"slices"
 	"sync/atomic"
 	"testing"
@@ -15,7 +17,12 @@ import (
 	"gamerelay/relay/client"
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+func TestMain(m *testing.M) {
+	if config := os.Getenv(asNATS); config != "" {
+		log.Fatal("NATS has stopped: ", serveNATS(config))
+	}
+	goleak.VerifyTestMain(m)
+}
 
 var (
 	alice, bob, mallory = traffic.NamedKey("alice"), traffic.NamedKey("bob"), traffic.NamedKey("mallory")
@@ -69,7 +76,7 @@ func expect(t *testing.T, got []string, want ...*nostr.Event) {
 	}
 }
 
-func must(t *testing.T, err error) {
+func must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)

@@ -9,7 +9,6 @@ import (
 	"github.com/nbd-wtf/go-nostr"
 
 	"gamerelay/bench/traffic"
-	"gamerelay/cmd/gamerelay/node/nodetest"
 )
 
 func mined(author traffic.Key, kind int, seconds nostr.Timestamp, tags ...nostr.Tag) *nostr.Event {
@@ -17,7 +16,7 @@ func mined(author traffic.Key, kind int, seconds nostr.Timestamp, tags ...nostr.
 }
 
 func TestTheRuleBookIsWiredIn(t *testing.T) {
-	relay := nodetest.Start(t)
+	relay := start(t)
 	c, rules := relay.Connect(), relay.Traffic.RuleSystem(traffic.RuleSystemOptions{Game: "chess"})
 	c.Accepts(rules)
 	c.Answers(signed(alice, 1, 0), "blocked:")
@@ -27,14 +26,14 @@ func TestTheRuleBookIsWiredIn(t *testing.T) {
 	c.Answers(relay.Traffic.Composition(traffic.CompositionOptions{Work: 4}), "pow:")
 	c.Answers(relay.Traffic.Composition(traffic.CompositionOptions{Rules: rules.ID}), "invalid:")
 
-	open := nodetest.Start(t, "--kinds=all", "--min-pow=4").Connect()
+	open := start(t, "--kinds=all", "--min-pow=4").Connect()
 	open.Accepts(signed(alice, 1, 0), relay.Traffic.Composition(traffic.CompositionOptions{Work: 4}))
 	open.Answers(signed(alice, 22242, 0), "blocked:")
 	open.Answers(alice.Sign(nostr.Event{Kind: 6, CreatedAt: now, Content: signed(bob, 1, 0, nostr.Tag{"-"}).String()}), "blocked:")
 }
 
 func TestClockedKindsHearInvalidOnlyForTheClock(t *testing.T) {
-	relay := nodetest.Start(t)
+	relay := start(t)
 	c, ply := relay.Connect(), mined(alice, 3423, 1)
 	forged, altered := *ply, *ply
 	forged.Sig, altered.Content = signed(alice, 7, 0).Sig, "other"
@@ -48,7 +47,7 @@ func TestClockedKindsHearInvalidOnlyForTheClock(t *testing.T) {
 }
 
 func TestAChallengePolicyOnlyAdvises(t *testing.T) {
-	c := nodetest.Start(t).Connect()
+	c := start(t).Connect()
 	policy := func(seconds nostr.Timestamp, mode string) *nostr.Event {
 		return bob.Sign(nostr.Event{Kind: 30420, CreatedAt: now + seconds, Tags: nostr.Tags{{"d", "*"}, {"mode", mode}}})
 	}
@@ -58,7 +57,7 @@ func TestAChallengePolicyOnlyAdvises(t *testing.T) {
 }
 
 func TestOnlyTheGMSpeaksWhicheverComesFirst(t *testing.T) {
-	relay := nodetest.Start(t)
+	relay := start(t)
 	c, game := relay.Connect(), relay.Traffic.Game(traffic.GameOptions{})
 	impostors := func() []*nostr.Event {
 		return []*nostr.Event{
@@ -82,7 +81,7 @@ func TestOnlyTheGMSpeaksWhicheverComesFirst(t *testing.T) {
 }
 
 func TestGameRecordsOutliveDeletionRequests(t *testing.T) {
-	relay := nodetest.Start(t)
+	relay := start(t)
 	c, game := relay.Connect(), relay.Traffic.Game(traffic.GameOptions{})
 	c.Accepts(game.Start, game.Lobby)
 	c.Answers(signed(game.GM, 5, 0, nostr.Tag{"e", game.Start.ID}), "blocked:")
@@ -92,7 +91,7 @@ func TestGameRecordsOutliveDeletionRequests(t *testing.T) {
 }
 
 func TestExpiredEventsAreNeitherServedNorTaken(t *testing.T) {
-	relay := nodetest.Start(t)
+	relay := start(t)
 	c, event := relay.Connect(), signed(alice, 7, 0, nostr.Tag{"expiration", fmt.Sprint(now + 10)})
 	c.Accepts(event)
 	relay.Time.Advance(9 * time.Second)
@@ -103,7 +102,7 @@ func TestExpiredEventsAreNeitherServedNorTaken(t *testing.T) {
 }
 
 func TestEphemeralEventsAreForwardedOnceAndNeverStored(t *testing.T) {
-	relay := nodetest.Start(t)
+	relay := start(t)
 	c, reader := relay.Connect(), relay.Connect()
 	request := func(seconds nostr.Timestamp) *nostr.Event {
 		return signed(alice, 21602, seconds, nostr.Tag{"game", "go"})
@@ -114,18 +113,20 @@ func TestEphemeralEventsAreForwardedOnceAndNeverStored(t *testing.T) {
 	if oks := pipeline(t, c, event, event); oks[0].Reason != "" || !strings.HasPrefix(oks[1].Reason, "duplicate:") {
 		t.Errorf("got %+v", oks)
 	}
+	relay.Settle()
 	relay.Connect().Answers(event, "duplicate:")
 	c.Answers(request(-601), "invalid:")
 	expect(t, reader.Live(), event)
 	snapshot := relay.Store.Snapshot()
 	defer snapshot.Release()
-	if snapshot.Version() != 0 {
+	// A cluster's node writes its position; TestEphemeralEventsStayOutOfTheStream takes over.
+	if snapshot.Version() != 0 && relay.Settings().NATS == "" {
 		t.Error("something was written")
 	}
 }
 
 func TestValidatedPuzzlesAreServed(t *testing.T) {
-	relay := nodetest.Start(t)
+	relay := start(t)
 	g := relay.Traffic
 	validated, unjudged, deeper := g.Composition(traffic.CompositionOptions{}), g.Composition(traffic.CompositionOptions{}), g.Composition(traffic.CompositionOptions{Moves: 3})
 	byAlice := traffic.VerdictOptions{Validator: alice}

@@ -33,7 +33,7 @@ func replay(t *testing.T, scenario string) (c *nodetest.Client, held []*nostr.Ev
 		event := new(nostr.Event)
 		must(t, json.Unmarshal(line, event))
 		if c == nil {
-			c = nodetest.StartAt(t, clock.NewManual(time.Unix(int64(event.CreatedAt), 0))).Connect()
+			c = startAt(t, clock.NewManual(time.Unix(int64(event.CreatedAt), 0))).Connect()
 		}
 		if ok, err := c.PublishJSON(t.Context(), line); err != nil || !ok.Accepted || ok.Reason != "" {
 			t.Fatalf("got %+v, %v for %s", ok, err, line)

@@ -20,7 +20,7 @@ func expectCount(t *testing.T, c *nodetest.Client, want int, filters ...string) 
 }
 
 func TestAPrivateLobbyIsUnlisted(t *testing.T) {
-	relay := nodetest.Start(t)
+	relay := start(t)
 	game := relay.Traffic.Game(traffic.GameOptions{Private: true})
 	const list = `{"kinds":[32601],"#game":["` + traffic.DefaultModule + `"]}`
 	named := fmt.Sprintf(`{"kinds":[32601],"#d":[%q]}`, game.LobbyID)
@@ -42,7 +42,7 @@ func TestAPrivateLobbyIsUnlisted(t *testing.T) {
 }
 
 func TestAGiftWrapReachesOnlyItsRecipient(t *testing.T) {
-	relay := nodetest.Start(t)
+	relay := start(t)
 	anonymous, other, recipient := relay.Connect(), relay.ConnectAs(alice), relay.ConnectAs(mallory, bob)
 	wrap, fleeting := signed(alice, 1059, -100_000, nostr.Tag{"p", bob.Public}), signed(alice, 21059, -100_000, nostr.Tag{"p", bob.Public})
 	for _, c := range []*nodetest.Client{anonymous, other, recipient} {
@@ -72,7 +72,7 @@ func TestAGiftWrapReachesOnlyItsRecipient(t *testing.T) {
 }
 
 func TestAuthIsBoundToTheConnectionAndTheRelay(t *testing.T) {
-	relay := nodetest.Start(t, "--public-url=https://Relay.example/")
+	relay := start(t, "--public-url=https://Relay.example/")
 	c, protected := relay.Connect(), signed(alice, kindComment, 0, nostr.Tag{"-"})
 	good := nostr.Tags{{"relay", "wss://relay.example:443"}, {"challenge", c.Challenge}}
 	forged := signed(alice, 22242, 0, good...)
@@ -102,7 +102,7 @@ func TestAuthIsBoundToTheConnectionAndTheRelay(t *testing.T) {
 }
 
 func TestCountIsOfTheUnionAndOpensNothing(t *testing.T) {
-	c := nodetest.Start(t, "--default-limit=1").Connect()
+	c := start(t, "--default-limit=1").Connect()
 	c.Accepts(signed(alice, 7, 0), signed(alice, kindComment, 0), signed(bob, 7, 0), signed(bob, kindComment, 0))
 	expectCount(t, c, 3, `{"kinds":[7]}`, fmt.Sprintf(`{"authors":[%q],"limit":1}`, alice.Public))
 	c.Accepts(signed(alice, 7, 0))

@@ -27,8 +27,9 @@ type connection struct {
 	settings      *Settings
 	intake        *intake // nil between reads
 	flusher       socket.Flusher
-	wasted        int // messages since the last read
-	exemptBytes   int // likewise
+	wasted        int  // messages since the last read
+	exemptBytes   int  // likewise
+	caughtUp      bool // with the peers; likewise
 	subscriptions map[string]*subscription
 	syncs         syncs
 	challenge     string
@@ -74,6 +75,7 @@ func (c *connection) readAll() {
 		arrived, err := c.socket.Read(c.relay.settings.Load().Limits.MessageBytes, handle)
 		c.settings = c.relay.settings.Load()
 		c.admitIntake()
+		c.caughtUp = false
 		c.flush()
 		if err != nil {
 			return

@@ -13,6 +13,10 @@ func (c *connection) count(message wire.Message) {
 		c.refuse(message, tooManyQueries)
 		return
 	}
+	if !c.catchUp() {
+		c.refuse(message, store.Unavailable)
+		return
+	}
 	for i := range message.Filters {
 		message.Filters[i].Limit = wire.NoLimit
 	}

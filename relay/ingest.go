@@ -117,7 +117,10 @@ func (c *connection) isRepeat(event *wire.Event, snapshot *store.Snapshot, now t
 }
 
 func (c *connection) judgeUnsigned(event *wire.Event) (refusal string) {
-	if refusal = wire.FirstRefusal(context.Background(), c.settings.RejectEvent, event); refusal != "" {
+	if refusal = wire.FirstRefusal(context.Background(), c.settings.RejectEvent, event); refusal != "" && c.relay.Peers != nil {
+		refusal = c.confirmRefusal(event, refusal)
+	}
+	if refusal != "" {
 		return refusal
 	}
 	return c.refuseProtected(event)
@@ -147,6 +150,10 @@ func (c *connection) route(a *arrival, absentFrom uint64) {
 	in := c.intake
 	write := &store.Write{Event: a.event, Received: in.received, AbsentFrom: absentFrom, Done: c.answerWrite}
 	needsDisk := a.reason == "" && !wire.IsEphemeral(a.kind)
+	if !needsDisk && a.reason == "" && c.relay.Peers != nil {
+		c.passAmongPeers(a, write)
+		return
+	}
 	if !needsDisk && len(in.writes) == 0 && c.owed() == 0 {
 		if a.reason == "" {
 			c.relay.Store.Judge(write)

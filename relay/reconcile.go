@@ -71,6 +71,9 @@ func (c *connection) openSync(message wire.Message) (refusal string) {
 	if c.spend(limit.Queries, 1) {
 		return tooManyQueries
 	}
+	if !c.catchUp() {
+		return store.Unavailable
+	}
 	c.flush()
 	set, steps, err := c.gather(message.Filters[0])
 	c.spend(limit.Queries, steps-1)

@@ -31,13 +31,14 @@ const (
 	farewell = 2 * time.Second
 )
 
-// Options is the relay's parts. All are required.
+// Options is the relay's parts. All but Peers are required.
 type Options struct {
 	Store    *store.Store
 	Verifier *verify.Verifier
 	Metrics  *metrics.Metrics
 	Clock    clock.Clock
 	Log      *slog.Logger
+	Peers    Peers
 }
 
 // Relay is an http.Handler for the relay's one URL.

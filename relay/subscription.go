@@ -6,6 +6,7 @@ import (
 	"gamerelay/relay/hub"
 	"gamerelay/relay/limit"
 	"gamerelay/relay/socket"
+	"gamerelay/relay/store"
 	"gamerelay/relay/wire"
 )
 
@@ -50,6 +51,8 @@ func (c *connection) subscribe(message wire.Message) {
 		c.refuse(message, "blocked: the filters of this connection are too large together; close a subscription first")
 	case c.spend(limit.Queries, 1):
 		c.refuse(message, tooManyQueries)
+	case !c.catchUp():
+		c.refuse(message, store.Unavailable)
 	default:
 		c.open(s)
 	}

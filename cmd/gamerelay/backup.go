@@ -93,7 +93,7 @@ func (r *restoreCommand) Run(ctx context.Context, c *console) error {
 	defer file.Close()
 	meter := &byteMeter{progress: c.progress(), doing: "restoring"}
 	contents, err := backup.Restore(ctx, io.TeeReader(file, meter), backup.Target{
-		Dir: s.Data, Plan: migrations.Released(), Log: c.environment(s.LogFormat, slog.LevelWarn).Log, Finish: node.NewEpoch,
+		Dir: s.Data, Plan: migrations.Released(), Log: c.environment(s.LogFormat, slog.LevelWarn).Log, Finish: node.Restored,
 	})
 	meter.clear()
 	if err != nil {

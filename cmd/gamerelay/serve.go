@@ -31,7 +31,7 @@ func (s *serveCommand) Run(ctx context.Context, c *console) (err error) {
 	level := new(slog.LevelVar)
 	level.Set(s.LogLevel)
 	env := c.environment(s.LogFormat, level)
-	n, err := node.Open(ctx, &s.Settings, env)
+	n, err := node.OpenToServe(ctx, &s.Settings, env, listeners)
 	if err != nil {
 		return err
 	}

@@ -60,24 +60,44 @@ func (l *Ledger) Reload() error {
 // Apply is the only way decisions change. It makes one commit, which holds the removals too, and
 // is in force for the next commit. Given the same state, changes and times it has the same effect.
 func (l *Ledger) Apply(change Change, at time.Time) error {
-	var replayed bool
-	write := &store.Write{
-		Received: at,
-		Update: func(tx *store.Tx) (err error) {
-			replayed, err = change.write(tx)
-			return err
-		},
-		// Done runs before the writer takes anything else, so no banned event can slip in between.
-		Done: func(w *store.Write) {
-			if w.Err == nil && !replayed {
-				l.follow(change)
-			}
-		},
+	data, err := json.Marshal(change)
+	if err != nil {
+		return err
 	}
+	var replayed bool
+	write := l.write(change, &replayed)
+	write.Received, write.Command = at, &store.Command{Name: Command, Data: data}
 	if l.store.Apply(write); write.Err == nil && replayed {
 		return ErrReplayed
 	}
 	return write.Err
+}
+
+// Command names a Change in a store.Log.
+const Command = "moderate"
+
+// Decode returns the write for a change that Apply has sent through a store.Log, here or on another node.
+func (l *Ledger) Decode(data []byte) (*store.Write, error) {
+	var change Change
+	if err := json.Unmarshal(data, &change); err != nil {
+		return nil, err
+	}
+	return l.write(change, new(bool)), nil
+}
+
+func (l *Ledger) write(change Change, replayed *bool) *store.Write {
+	return &store.Write{
+		Update: func(tx *store.Tx) (err error) {
+			*replayed, err = change.write(tx)
+			return err
+		},
+		// Done runs before the writer takes anything else, so no banned event can slip in between.
+		Done: func(w *store.Write) {
+			if w.Err == nil && !*replayed {
+				l.follow(change)
+			}
+		},
+	}
 }
 
 func (l *Ledger) follow(change Change) {

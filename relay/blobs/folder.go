@@ -5,6 +5,7 @@ package blobs
 
 import (
 	"crypto/rand"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
@@ -58,6 +59,24 @@ func (f *Folder) path(digest Digest) string { return filepath.Join(f.dir, digest
 func (f *Folder) Has(digest Digest) bool {
 	info, err := os.Stat(f.path(digest))
 	return err == nil && info.Mode().IsRegular()
+}
+
+// Open returns the blob's content.
+func (f *Folder) Open(digest Digest) (io.ReadCloser, error) { return os.Open(f.path(digest)) }
+
+// Add stores a blob that was admitted elsewhere, whatever the quota. The content must have the digest.
+func (f *Folder) Add(digest Digest, content io.Reader) error {
+	_, _, err := (&reservation{folder: f}).keep(func(file io.Writer) (Digest, error) {
+		hash := sha256.New()
+		if _, err := io.Copy(io.MultiWriter(file, hash), content); err != nil {
+			return digest, err
+		}
+		if Digest(hash.Sum(nil)) != digest {
+			return digest, fmt.Errorf("the content is not that of %s", digest)
+		}
+		return digest, nil
+	})
+	return err
 }
 
 // used adds up the blobs' sizes.

@@ -26,7 +26,7 @@ const (
 	refusalGrace = time.Second
 )
 
-// Options configures a Server. Every field is required. The functions are called
+// Options configures a Server. Every field but Share is required. The functions are called
 // concurrently, and anew for each request.
 type Options struct {
 	Folder   *Folder
@@ -42,6 +42,8 @@ type Options struct {
 	// MayUpload returns nil if the key may upload the blob, or else a Forbidden. It runs
 	// after the key's signature has been checked, and before any of the blob is read.
 	MayUpload func(ctx context.Context, key wire.Key, digest Digest) error
+	// Share runs once an upload is in the folder, and before it is answered.
+	Share func(ctx context.Context, digest Digest) error
 }
 
 // Server answers Blossom requests: those for UploadPath, and for the paths that ParsePath accepts.

@@ -98,6 +98,9 @@ func (s *Server) upload(w http.ResponseWriter, r *http.Request) error {
 	} else {
 		digest, created, err = a.space.keep(fill)
 	}
+	if err == nil && s.options.Share != nil {
+		err = s.options.Share(r.Context(), digest)
+	}
 	if err != nil {
 		return err
 	}

@@ -17,6 +17,10 @@ var errCommit = errors.New("commit")
 // them with one sync, sets their outcomes and announces them. Given the same
 // state, writes and received times, it reaches the same outcomes.
 func (s *Store) Apply(writes ...*Write) {
+	if s.log != nil {
+		s.applyThroughLog(writes)
+		return
+	}
 	s.writing.Lock()
 	defer s.writing.Unlock()
 	began := time.Now()
@@ -50,6 +54,14 @@ func (s *Store) Update(update func(*Tx) error) error {
 // The listeners are not told.
 func (s *Store) Judge(w *Write) { s.judge(context.Background(), w) }
 
+// TryJudge is Judge for a store that may lag behind others. It reports whether the outcome
+// stands whatever is still to come: the event has passed, and the rules found all they looked for.
+func (s *Store) TryJudge(w *Write) (stands bool) {
+	var missed bool
+	s.judge(context.WithValue(context.Background(), missKey{}, &missed), w)
+	return w.Outcome == Passed && !missed
+}
+
 func (s *Store) judge(ctx context.Context, w *Write) {
 	w.Outcome = Passed
 	if w.Reason = wire.FirstRefusal(ctx, s.options.RejectEvent, w.Event); w.Reason != "" {
@@ -57,9 +69,12 @@ func (s *Store) judge(ctx context.Context, w *Write) {
 	}
 }
 
+// missKey leads to a flag that Find sets when an event is not held.
+type missKey struct{}
+
 // commitOrIsolate halves a batch that fails, so that one bad write does not fail its neighbours.
 func (s *Store) commitOrIsolate(writes []*Write) {
-	err := s.commit(writes)
+	_, err := s.commit(writes, nil)
 	if err == nil {
 		return
 	}
@@ -75,7 +90,8 @@ func (s *Store) commitOrIsolate(writes []*Write) {
 	}
 }
 
-func (s *Store) commit(writes []*Write) (err error) {
+// commit also returns the index of the last write it tried. Its reads go through watch, if there is one.
+func (s *Store) commit(writes []*Write, watch *watchedReader) (at int, err error) {
 	batch := s.db.Begin()
 	defer batch.Release()
 	defer func() {
@@ -85,9 +101,12 @@ func (s *Store) commit(writes []*Write) (err error) {
 	}()
 	tx := &Tx{View: View{Reader: batch, store: s}, batch: batch, lastSeq: s.lastSeq, nextExpiry: s.nextExpiry.Load()}
 	tx.hookContext = context.WithValue(context.Background(), txKey{}, tx)
-	for _, w := range writes {
-		if err := tx.apply(w); err != nil {
-			return err
+	if watch != nil {
+		watch.Batch, tx.Reader = batch, watch
+	}
+	for at = range writes {
+		if err := tx.apply(writes[at]); err != nil {
+			return at, err
 		}
 	}
 	if tx.lastSeq != s.lastSeq {
@@ -95,7 +114,7 @@ func (s *Store) commit(writes []*Write) (err error) {
 	}
 	version, err := s.db.Commit(batch)
 	if err != nil {
-		return fmt.Errorf("%w: %w", errCommit, err)
+		return at, fmt.Errorf("%w: %w", errCommit, err)
 	}
 	s.lastSeq = tx.lastSeq
 	s.nextExpiry.Store(tx.nextExpiry)
@@ -106,7 +125,7 @@ func (s *Store) commit(writes []*Write) (err error) {
 	for _, w := range writes {
 		w.Version = version
 	}
-	return nil
+	return at, nil
 }
 
 // addedIDs remembers every id stored after some commit. An event that a snapshot

@@ -2,7 +2,9 @@ package store
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"time"
 
 	"gamerelay/relay/store/kv"
 	"gamerelay/relay/wire"
@@ -11,14 +13,32 @@ import (
 // sweepSize keeps each commit of a sweep short, so that other writes get their turn.
 const sweepSize = 256
 
+// SweepCommand names the Command of a Sweep.
+const SweepCommand = "sweep"
+
+// Sweep returns a write that removes some of the events that have expired by its received time.
+func Sweep() *Write {
+	return &Write{Command: &Command{Name: SweepCommand}, Update: func(tx *Tx) error { return tx.removeExpired(tx.now.Unix()) }}
+}
+
+// trySweep is sweep, but leaves the work for later while the log takes no writes.
+func (s *Store) trySweep(ctx context.Context) error {
+	if err := s.sweep(ctx); !errors.Is(err, ErrUnavailable) {
+		return err
+	}
+	return nil
+}
+
 // sweep removes the events that have expired by now.
 func (s *Store) sweep(ctx context.Context) error {
 	for now := s.options.Now().Unix(); s.nextExpiry.Load() <= now; {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		if err := s.Update(func(tx *Tx) error { return tx.removeExpired(now) }); err != nil {
-			return fmt.Errorf("remove expired events: %w", err)
+		w := Sweep()
+		w.Received = time.Unix(now, 0)
+		if s.Apply(w); w.Err != nil {
+			return fmt.Errorf("remove expired events: %w", w.Err)
 		}
 	}
 	return nil

@@ -34,6 +34,9 @@ func (s *Store) Find(ctx context.Context, id string) (*nostr.Event, error) {
 		})
 	}
 	if event == nil {
+		if missed, watched := ctx.Value(missKey{}).(*bool); watched {
+			*missed = true
+		}
 		return nil, err
 	}
 	return &event.Event, nil

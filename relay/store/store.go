@@ -84,6 +84,7 @@ type Store struct {
 	db        *kv.DB
 	options   Options
 	queue     *queue
+	log       Log // nil unless the store is one of a cluster's
 	permanent *permanentCache
 	// nextExpiry is never later than the earliest expiration among stored events.
 	nextExpiry atomic.Int64

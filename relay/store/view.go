@@ -40,7 +40,7 @@ func (s *Snapshot) Release() { s.kv.Release() }
 // Read runs read on a view in which events and projections agree, and nothing has expired.
 func (s *Store) Read(ctx context.Context, read func(*View) error) error {
 	// Reads go on when the disk refuses the sweep; that failure is in the log.
-	if err := s.sweep(ctx); err != nil && !errors.Is(err, errCommit) {
+	if err := s.trySweep(ctx); err != nil && !errors.Is(err, errCommit) {
 		return err
 	}
 	snapshot := s.db.Snapshot()

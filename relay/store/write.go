@@ -1,6 +1,7 @@
 package store
 
 import (
+	"errors"
 	"time"
 
 	"gamerelay/relay/wire"
@@ -35,6 +36,8 @@ type Write struct {
 	Event *wire.Event
 	// Update changes the store by other means than an event. It may run more than once.
 	Update func(*Tx) error
+	// Command must come with an Update for a store that follows a Log.
+	Command *Command
 	// Received is the time by which the write is judged; zero means now.
 	Received time.Time
 	// AbsentFrom is optional: the Version of a snapshot that lacked the event,
@@ -49,10 +52,16 @@ type Write struct {
 	Version uint64 // of the commit
 }
 
+// Unavailable is ErrUnavailable as a client is told of it.
+const Unavailable = "error: the relay's cluster is not answering; it is safe to try again"
+
 // Verdict returns the last two elements of the OK message for the write.
 func (w *Write) Verdict() (accepted bool, reason string) {
 	if w.Outcome == Refused {
 		return false, w.Reason
+	}
+	if w.Outcome == Failed && errors.Is(w.Err, ErrUnavailable) {
+		return false, Unavailable
 	}
 	return w.Outcome.Verdict()
 }

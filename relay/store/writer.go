@@ -17,15 +17,9 @@ var ErrStopped = errors.New("the store is closing")
 
 // Submit queues writes for Run to apply, in order. It blocks while the queue is full.
 func (s *Store) Submit(writes ...*Write) {
-	if s.queue.push(writes) {
-		return
+	if !s.queue.push(writes) {
+		s.Fail(writes, ErrStopped)
 	}
-	for _, w := range writes {
-		w.Outcome, w.Err = Failed, ErrStopped
-	}
-	s.writing.Lock()
-	defer s.writing.Unlock()
-	s.announce(writes)
 }
 
 // Await submits one write, whose Done it sets, and waits for its outcome. It
@@ -52,7 +46,11 @@ func (s *Store) Run(ctx context.Context) {
 		s.queue.close()
 	})
 	for batch := s.queue.take(); batch != nil; batch = s.queue.take() {
-		s.Apply(batch...)
+		if s.log != nil {
+			s.log.Append(batch)
+		} else {
+			s.Apply(batch...)
+		}
 		clear(batch)
 	}
 	housekeeping.Wait()
@@ -66,7 +64,7 @@ func (s *Store) keepHouse(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		case <-ticker.C:
-			if err := errors.Join(s.sweep(ctx), s.db.Maintain()); err != nil && ctx.Err() == nil {
+			if err := errors.Join(s.trySweep(ctx), s.db.Maintain()); err != nil && ctx.Err() == nil {
 				s.options.Log.Error("housekeeping failed", "error", err)
 			}
 		}

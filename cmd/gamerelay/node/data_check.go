@@ -8,6 +8,7 @@ import (
 
 	"gamerelay/index"
 	"gamerelay/index/keyspace"
+	"gamerelay/relay/cluster"
 	"gamerelay/relay/store"
 )
 
@@ -23,7 +24,17 @@ type CheckReport struct {
 // restore. It reads the system's clock, since only a new number matters.
 func NewEpoch(tx *store.Tx) { keyspace.SetEpoch(tx, uint64(time.Now().UnixNano())) }
 
+// Restored finishes a restore. The copy is a relay of its own, also if its original was a cluster's node.
+func Restored(tx *store.Tx) {
+	NewEpoch(tx)
+	cluster.Leave(tx)
+}
+
 func (n *Node) check(w http.ResponseWriter, r *http.Request) (err error) {
+	repair := r.URL.Query().Get("repair") == "true"
+	if repair && n.member {
+		return errors.New("a cluster node's folder cannot be repaired in place; stop the node and empty the folder, and it catches up by itself")
+	}
 	rebuild, err := n.Store.Rebuild(r.Context(), store.RebuildOptions{
 		Projections: index.Projections,
 		Progress: func(read, events int) error {
@@ -37,7 +48,7 @@ func (n *Node) check(w http.ResponseWriter, r *http.Request) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, rebuild.Close()) }()
-	result := CheckReport{Events: rebuild.Events, Read: rebuild.Events, Repaired: r.URL.Query().Get("repair") == "true"}
+	result := CheckReport{Events: rebuild.Events, Read: rebuild.Events, Repaired: repair}
 	if result.Damage, err = rebuild.Compare(r.Context(), store.Views{Name: keyspace.Name, Comparable: keyspace.Comparable}); err != nil {
 		return err
 	}

@@ -31,6 +31,7 @@ func (n *Node) routeModules(mux *http.ServeMux, otherwise http.Handler) {
 	server := n.Relay.LimitRequests(blobs.NewServer(blobs.Options{
 		Folder: n.modules.folder, Verifier: n.Verifier, Now: n.Clock.Now, Log: n.Log, Timeout: moduleTimeout,
 		URLs: n.ownHTTPURLs, Quota: func() int64 { return int64(n.Settings().ModuleQuota) }, MayUpload: n.mayUploadModule,
+		Share: n.shareModule,
 	}))
 	mux.Handle(blobs.UploadPath, server)
 	// With a method, this pattern would conflict with any page's that has none.

@@ -17,6 +17,7 @@ import (
 	"gamerelay/migrations"
 	"gamerelay/policies"
 	"gamerelay/relay"
+	"gamerelay/relay/cluster"
 	"gamerelay/relay/metrics"
 	"gamerelay/relay/store"
 	"gamerelay/relay/store/kv"
@@ -46,18 +47,26 @@ type Node struct {
 	disk        diskGauge
 	moderation  moderation
 	modules     modules
+	member      bool         // the folder is a cluster's
+	cluster     *cluster.Log // nil unless the node has joined it
 }
 
 // Open opens the data folder and starts nothing. Close must follow. A folder that
-// another process has open gives an error that wraps kv.ErrLocked.
+// another process has open gives an error that wraps kv.ErrLocked. It never joins a
+// cluster, and a member's folder can then only be read.
 func Open(ctx context.Context, s *settings.Settings, env Environment) (*Node, error) {
 	db, err := migrations.Released().Open(ctx, s.Data, env.Log)
 	if err != nil {
 		return nil, fmt.Errorf("cannot open the data folder %s: %w", s.Data, err)
 	}
+	return openOn(db, nil, s, env)
+}
+
+// openOn takes db over. The link is nil outside a cluster.
+func openOn(db *kv.DB, link *cluster.Link, s *settings.Settings, env Environment) (_ *Node, err error) {
 	n := &Node{Environment: env, DB: db, Verifier: verify.New(int(s.SignatureCache)), Metrics: metrics.New(policies.DefaultKinds())}
 	n.settings.Store(s)
-	if err := n.assemble(); err != nil {
+	if err := n.assemble(link); err != nil {
 		return nil, errors.Join(fmt.Errorf("cannot read the data folder %s: %w", s.Data, err), db.Close())
 	}
 	if n.control, err = control.Listen(s.Data); err != nil {
@@ -66,7 +75,7 @@ func Open(ctx context.Context, s *settings.Settings, env Environment) (*Node, er
 	return n, nil
 }
 
-func (n *Node) assemble() (err error) {
+func (n *Node) assemble(link *cluster.Link) (err error) {
 	n.Store, err = store.New(n.DB, store.Options{Rules: n.storeRules(), Now: n.Clock.Now, Log: n.Log, OnCommit: n.Metrics.ObserveCommit})
 	if err != nil {
 		return err
@@ -74,7 +83,14 @@ func (n *Node) assemble() (err error) {
 	if err := errors.Join(n.openModeration(), n.openModules()); err != nil {
 		return err
 	}
-	n.Relay = relay.New(relay.Options{Store: n.Store, Verifier: n.Verifier, Metrics: n.Metrics, Clock: n.Clock, Log: n.Log}, n.relaySettings())
+	if err := n.openCluster(link); err != nil {
+		return err
+	}
+	parts := relay.Options{Store: n.Store, Verifier: n.Verifier, Metrics: n.Metrics, Clock: n.Clock, Log: n.Log}
+	if n.cluster != nil {
+		parts.Peers = n.cluster
+	}
+	n.Relay = relay.New(parts, n.relaySettings())
 	n.addMetrics()
 	return nil
 }
@@ -100,6 +116,9 @@ func (n *Node) reconfigure() {
 
 // Close closes the data folder. Serve must have returned.
 func (n *Node) Close() error {
+	if n.cluster != nil {
+		n.cluster.Close()
+	}
 	_ = n.control.Close() // closed already if Serve has run
 	return errors.Join(control.Remove(n.Settings().Data), n.DB.Close())
 }

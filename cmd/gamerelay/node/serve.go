@@ -46,6 +46,22 @@ func listen(flag, address string) (net.Listener, error) {
 // Serve runs the node until ctx ends or a listener fails. It then stops taking
 // work, answers every event it has read, and returns once nothing uses the store.
 func (n *Node) Serve(ctx context.Context, listeners Listeners) error {
+	if n.cluster == nil {
+		return n.serve(ctx, listeners)
+	}
+	// The log outlasts the rest, whose last writes go through it. If it fails, the rest stops.
+	logCtx, stopLog := context.WithCancel(context.WithoutCancel(ctx))
+	defer stopLog()
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error { return n.cluster.Run(logCtx) })
+	group.Go(func() error {
+		defer stopLog()
+		return n.serve(ctx, listeners)
+	})
+	return group.Wait()
+}
+
+func (n *Node) serve(ctx context.Context, listeners Listeners) error {
 	storeCtx, stopStore := context.WithCancel(context.WithoutCancel(ctx))
 	var storing sync.WaitGroup
 	storing.Go(func() { n.Store.Run(storeCtx) })
@@ -53,7 +69,7 @@ func (n *Node) Serve(ctx context.Context, listeners Listeners) error {
 	defer stopStore()
 
 	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error { return n.serveHTTP(ctx, n.control, n.controlRoutes()) })
+	group.Go(func() error { return n.serveHTTP(ctx, n.control, n.inStep(n.controlRoutes())) })
 	group.Go(func() error {
 		n.Relay.Run(ctx)
 		return nil
@@ -61,7 +77,7 @@ func (n *Node) Serve(ctx context.Context, listeners Listeners) error {
 	if listeners.Public != nil {
 		address, _ := listeners.Public.Addr().(*net.TCPAddr)
 		n.listening.Store(address)
-		group.Go(func() error { return n.serveHTTP(ctx, listeners.Public, n.publicRoutes()) })
+		group.Go(func() error { return n.serveHTTP(ctx, listeners.Public, n.inStep(n.publicRoutes())) })
 	}
 	if listeners.Metrics != nil {
 		group.Go(func() error { return n.serveHTTP(ctx, listeners.Metrics, n.privateRoutes()) })
@@ -71,7 +87,7 @@ func (n *Node) Serve(ctx context.Context, listeners Listeners) error {
 
 // serveHTTP returns once ctx has ended and every handler has returned. Requests
 // see the end of ctx, which is what stops event streams.
-func (n *Node) serveHTTP(ctx context.Context, listener net.Listener, handler http.Handler) error {
+func (env Environment) serveHTTP(ctx context.Context, listener net.Listener, handler http.Handler) error {
 	var handling sync.RWMutex
 	server := &http.Server{
 		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -86,10 +102,12 @@ func (n *Node) serveHTTP(ctx context.Context, listener net.Listener, handler htt
 		ReadHeaderTimeout: 10 * time.Second,
 		IdleTimeout:       2 * time.Minute,
 		MaxHeaderBytes:    32 << 10,
-		ErrorLog:          slog.NewLogLogger(n.Log.Handler(), slog.LevelWarn),
+		ErrorLog:          slog.NewLogLogger(env.Log.Handler(), slog.LevelWarn),
 	}
 	failed := make(chan error, 1)
-	go func() { failed <- server.Serve(listener) }()
+	var accepting sync.WaitGroup
+	defer accepting.Wait()
+	accepting.Go(func() { failed <- server.Serve(listener) })
 	var err error
 	select {
 	case err = <-failed:

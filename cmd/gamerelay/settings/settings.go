@@ -19,6 +19,7 @@ type Settings struct {
 	Policy   `group:"Policy"`
 	Limits   `group:"Limits"`
 	Rates    `group:"Rate limits, for each client address (IPv6: each /64); 0 lifts one"`
+	Cluster  `group:"Cluster"`
 }
 
 // Storage is the settings that every command on a data folder needs. A setting
@@ -88,6 +89,18 @@ type Rates struct {
 	RequestRate           int  `default:"200" help:"HTTP requests a second."`
 }
 
+// Cluster makes the relay one node of several. Without NATS the rest has no effect.
+type Cluster struct {
+	NATS                 string        `name:"nats" placeholder:"URL" restart:"" help:"NATS servers with JetStream, with commas between. Nodes that share them are one relay. A URL may carry user:password@ or token@."`
+	NATSName             string        `name:"nats-name" default:"gamerelay" restart:"" help:"Name of the stream, and start of every subject and bucket. Relays that share NATS servers each need their own."`
+	NATSCredentials      string        `name:"nats-credentials" placeholder:"FILE" restart:"" help:"NATS credentials file, with a user's JWT and seed."`
+	NATSCA               string        `name:"nats-ca" placeholder:"FILE" restart:"" help:"PEM certificates to trust for TLS to NATS, in place of the system's."`
+	NATSCert             string        `name:"nats-cert" placeholder:"FILE" restart:"" help:"PEM certificate to show to NATS."`
+	NATSKey              string        `name:"nats-key" placeholder:"FILE" restart:"" help:"PEM key of that certificate."`
+	NATSTimeout          time.Duration `name:"nats-timeout" default:"10s" restart:"" help:"How long a write or a read waits for the cluster before it is refused. NATS takes 4s to 9s to replace a dead leader."`
+	NATSSnapshotInterval time.Duration `name:"nats-snapshot-interval" default:"6h" restart:"" help:"Time between snapshots. The stream keeps what was written since the last but one."`
+}
+
 // Validate names each setting that is out of range.
 func (s *Settings) Validate() error {
 	const kib, mib, anyCount = 1 << 10, 1 << 20, 1 << 30
@@ -110,6 +123,11 @@ func (s *Settings) Validate() error {
 		within("event-rate", s.EventRate, 0, anyCount),
 		within("query-rate", s.QueryRate, 0, anyCount),
 		within("request-rate", s.RequestRate, 0, anyCount),
+		within("nats-timeout", s.NATSTimeout, 100*time.Millisecond, time.Minute),
+		within("nats-snapshot-interval", s.NATSSnapshotInterval, time.Minute, 30*24*time.Hour),
+	}
+	if (s.NATSCert == "") != (s.NATSKey == "") {
+		errs = append(errs, errors.New("--nats-cert and --nats-key must be given together"))
 	}
 	if s.Data == "" {
 		errs = append(errs, errors.New("--data must name a folder"))

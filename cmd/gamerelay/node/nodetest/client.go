@@ -1,6 +1,7 @@
 package nodetest
 
 import (
+	"cmp"
 	"net/http"
 	"strings"
 	"testing"
@@ -19,8 +20,9 @@ const patience = 2 * time.Minute
 type Client struct {
 	*client.Conn
 	// Challenge is what Connect was greeted with.
-	Challenge string
-	t         testing.TB
+	Challenge   string
+	t           testing.TB
+	node, front *Relay // where Connect led, and what it was called on
 }
 
 // Connect opens a connection, which is closed when the test ends.
@@ -38,7 +40,9 @@ func (r *Relay) ConnectFrom(address string) *Client {
 // ConnectWith is Connect with a dialer's settings.
 func (r *Relay) ConnectWith(dialer client.Dialer) *Client {
 	r.t.Helper()
-	c := Dial(r.t, dialer, r.URL)
+	node := r.next()
+	c := Dial(r.t, dialer, node.URL)
+	c.node, c.front = node, r
 	c.Challenge = c.Hear().Challenge
 	return c
 }
@@ -47,7 +51,7 @@ func (r *Relay) ConnectWith(dialer client.Dialer) *Client {
 func (r *Relay) AuthEvent(c *Client, key traffic.Key) *nostr.Event {
 	return key.Sign(nostr.Event{
 		Kind: nostr.KindClientAuthentication, CreatedAt: nostr.Timestamp(r.Time.Now().Unix()),
-		Tags: nostr.Tags{{"relay", r.Node.URL()}, {"challenge", c.Challenge}},
+		Tags: nostr.Tags{{"relay", cmp.Or(c.node, r).Node.URL()}, {"challenge", c.Challenge}},
 	})
 }
 
@@ -152,6 +156,9 @@ func (c *Client) Hear() client.Message {
 // A query marks the end, so it needs no waiting: whatever had an OK before has been sent.
 func (c *Client) Live() []string {
 	c.t.Helper()
+	if c.front != nil {
+		c.front.Settle()
+	}
 	c.Say(`["REQ","end of live",{"kinds":[99999]}]`)
 	ids := []string{}
 	for message := c.Hear(); message.Subscription != "end of live"; message = c.Hear() {

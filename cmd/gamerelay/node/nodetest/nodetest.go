@@ -3,6 +3,7 @@ package nodetest
 
 import (
 	"context"
+	"errors"
 	"io"
 	"log/slog"
 	"net/http"
@@ -31,8 +32,11 @@ type Relay struct {
 	// Stop shuts the node down as SIGTERM does, and waits for it.
 	Stop func()
 
-	t    testing.TB
-	args []string
+	t       testing.TB
+	args    []string
+	ended   chan struct{}
+	failure error
+	cluster *Cluster // nil unless this stands for all its nodes
 }
 
 // Start runs a node on a new data folder, with the default settings but for these flags of serve.
@@ -44,36 +48,69 @@ func Start(t testing.TB, args ...string) *Relay {
 // StartAt is Start with a given clock.
 func StartAt(t testing.TB, now *clock.Manual, args ...string) *Relay {
 	t.Helper()
+	r, err := TryStart(t, now, args...)
+	must(t, err)
+	if r.Settings().NATS != "" {
+		r.AwaitReady()
+	}
+	return r
+}
+
+// TryStart is StartAt for a node that may refuse to start, or never become ready.
+func TryStart(t testing.TB, now *clock.Manual, args ...string) (*Relay, error) {
+	t.Helper()
 	args = append([]string{"--data", t.TempDir(), "--listen", "127.0.0.1:0", "--metrics-listen", "127.0.0.1:0"}, args...)
 	s, err := settings.FromArgs(args...)
 	must(t, err)
 	listeners, err := node.Listen(s)
 	must(t, err)
 	log := slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn}))
-	n, err := node.Open(t.Context(), s, node.Environment{Clock: now, Log: log, Version: "test"})
-	must(t, err)
+	opening, opened := context.WithTimeout(t.Context(), patience)
+	defer opened()
+	n, err := node.OpenToServe(opening, s, node.Environment{Clock: now, Log: log, Version: "test"}, listeners)
+	if err != nil {
+		return nil, errors.Join(err, listeners.Public.Close(), listeners.Metrics.Close())
+	}
 
-	ctx, cancel := context.WithCancel(context.Background())
-	served := make(chan error, 1)
-	go func() { served <- n.Serve(ctx, listeners) }()
 	address := listeners.Public.Addr().String()
 	r := &Relay{
-		Node: n, Time: now, Traffic: traffic.New(1, now.Now()), t: t, args: args,
+		Node: n, Time: now, Traffic: traffic.New(1, now.Now()), t: t, args: args, ended: make(chan struct{}),
 		URL: "ws://" + address, HTTPURL: "http://" + address, MetricsURL: "http://" + listeners.Metrics.Addr().String(),
-		Stop: sync.OnceFunc(func() {
-			http.DefaultClient.CloseIdleConnections()
-			cancel()
-			must(t, <-served)
-			must(t, n.Close())
-		}),
 	}
+	ctx, cancel := context.WithCancel(context.Background())
+	go func() {
+		defer close(r.ended)
+		r.failure = n.Serve(ctx, listeners)
+	}()
+	r.Stop = sync.OnceFunc(func() {
+		http.DefaultClient.CloseIdleConnections()
+		cancel()
+		must(t, errors.Join(r.Wait(), n.Close()))
+	})
 	t.Cleanup(r.Stop)
-	return r
+	return r, nil
+}
+
+// Wait waits for the node to stop serving, and returns why. Stop fails the test for an error that Wait has not returned.
+func (r *Relay) Wait() (err error) {
+	select {
+	case <-r.ended:
+		err, r.failure = r.failure, nil
+		return err
+	case <-time.After(patience):
+		return errors.New("the node goes on serving")
+	}
 }
 
 // Restart stops the node and starts another on its folder and clock, with any further flags.
 func (r *Relay) Restart(args ...string) *Relay {
 	r.t.Helper()
+	if c := r.cluster; c != nil {
+		for i, n := range c.Nodes {
+			c.Nodes[i] = n.Restart(args...)
+		}
+		return c.Balanced()
+	}
 	r.Stop()
 	next := StartAt(r.t, r.Time, append(r.args, args...)...)
 	next.Traffic = r.Traffic
@@ -90,7 +127,7 @@ type Response struct {
 // Get requests a path of the main listener, with headers given as name, value.
 func (r *Relay) Get(path string, headers ...string) Response {
 	r.t.Helper()
-	return Do(r.t, http.MethodGet, r.HTTPURL+path, nil, headers...)
+	return Do(r.t, http.MethodGet, r.next().HTTPURL+path, nil, headers...)
 }
 
 // Do makes an HTTP request, with headers given as name, value.
