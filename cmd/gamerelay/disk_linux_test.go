@@ -19,7 +19,7 @@ import (
 )
 
 var (
-	diskReserve = flag.Int64("disk.reserve", 16, "--disk-reserve of the disk tests, in MiB")
+	diskReserve = flag.Int64("disk.reserve", 64, "--disk-reserve of the disk tests, in MiB")
 	diskRoom    = flag.Int64("disk.room", 4, "MiB that publishing can fill before it reaches the reserve")
 )
 
@@ -162,10 +162,13 @@ func TestAnotherProgramFillsTheDisk(t *testing.T) {
 
 	// With no byte left, the relay can neither write its tables nor start. That must cost no event.
 	d.leave(0)
-	t.Logf("stopping on a full disk: %v", d.stop())
+	if err := d.stop(); err == nil || !strings.Contains(err.Error(), "exit status 1") {
+		t.Errorf("stopping on a full disk: %v", err)
+	}
 	d.leave(0)
-	status, output := tryToServe(t, d.data)
-	t.Logf("starting on a full disk: status %d: %.200s", status, output)
+	if status, output := tryToServe(t, d.data); status != 1 || !strings.Contains(output, "the disk is full") {
+		t.Errorf("starting on a full disk: status %d: %.200s", status, output)
+	}
 	d.leave(reserve)
 	d.start()
 	d.requireRecovery()

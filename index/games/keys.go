@@ -27,9 +27,6 @@ const (
 
 	// In keyspace.GMs.
 	announcementTable = 'a' // term 16 | place 32 → terms | eventRef | summary
-
-	// In keyspace.Activity.
-	hourTable = 'h' // hour 8 → Hour
 )
 
 const (

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/nbd-wtf/go-nostr"
-
 	"gamerelay/index/games"
 	"gamerelay/protocol/tag"
 	"gamerelay/relay/wire"
@@ -136,12 +134,6 @@ func (m model) lastSign(lobby *wire.Event, g games.Game) (last int64) {
 		}
 	}
 	return last
-}
-
-func (m model) count(from nostr.Timestamp, phases ...string) int64 {
-	return int64(len(m.where(func(e *wire.Event) bool {
-		return from <= e.CreatedAt && e.CreatedAt < from+hour && slices.Contains(phases, value(e, "state"))
-	})))
 }
 
 func allows[T comparable](wanted *T, got T) bool { return wanted == nil || *wanted == got }

@@ -39,7 +39,7 @@ func TestAnAbandonedRemovalDoesNotMisleadTheNextDelta(t *testing.T) {
 			w.Add(state("delta", 5))
 			w.read(func(view *store.View) {
 				m, _ := w.held(view)
-				w.compareCounts(view, m, m.games())
+				w.compareCounts(view, m.games())
 			})
 			w.checkKeysDependOnlyOnEvents()
 		})

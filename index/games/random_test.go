@@ -80,7 +80,7 @@ func same[T any](w *world, what string, got, want T) {
 func (w *world) compare(view *store.View, c cast) {
 	m, seen := w.held(view)
 	all := m.games()
-	w.compareCounts(view, m, all)
+	w.compareCounts(view, all)
 	for range 3 {
 		w.compareGames(view, c, all)
 		w.compareLobbies(view, c, m, all)
@@ -116,7 +116,7 @@ func (w *world) compareGames(view *store.View, c cast, all []games.Game) {
 	}), waiting)
 }
 
-func (w *world) compareCounts(view *store.View, m model, all []games.Game) {
+func (w *world) compareCounts(view *store.View, all []games.Game) {
 	tally := map[games.Status]int64{}
 	for _, want := range all {
 		got, err := games.Get(view, want.ID)
@@ -130,15 +130,6 @@ func (w *world) compareCounts(view *store.View, m model, all []games.Game) {
 	counts, err := games.Count(view)
 	w.must(err)
 	same(w, "counts", counts, games.Counts{Active: tally[games.Active], Ended: tally[games.Ended], Aborted: tally[games.Aborted]})
-	hours, err := games.Activity(view, epoch.Add(time.Minute), 3)
-	w.must(err)
-	var want []games.Hour
-	for at := nostr.Timestamp(epoch.Unix() - 2*hour); len(want) < 3; at += hour {
-		want = append(want, games.Hour{
-			From: at.Time().UTC(), Started: m.count(at, "start"), Rounds: m.count(at, "delta"), Finished: m.count(at, "end", "abort"),
-		})
-	}
-	same(w, "activity", hours, want)
 }
 
 func (w *world) compareLobbies(view *store.View, c cast, m model, all []games.Game) {

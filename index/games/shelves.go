@@ -21,7 +21,7 @@ const (
 	firstDay
 )
 
-const secondsPerDay = 24 * secondsPerHour
+const secondsPerDay = 24 * 3600
 
 func dayShelf(at int64) shelf { return firstDay + shelf(at/secondsPerDay) }
 

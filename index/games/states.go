@@ -62,9 +62,6 @@ func (p *Projection) updateState(tx *store.Tx, event *wire.Event, held bool) err
 	if !ok {
 		return nil
 	}
-	if err := countActivity(tx, s, held); err != nil {
-		return err
-	}
 	if s.Phase == nipgm.PhaseStart {
 		if held {
 			return p.recompute(tx, event)

@@ -14,7 +14,7 @@ import (
 // Name says, for an operator, which view a key of store.ViewSpace belongs to.
 func Name(key []byte) string {
 	names := map[Space]string{
-		Activity: "activity", Ratings: "ratings", Games: "games", Lobbies: "lobbies",
+		Ratings: "ratings", Games: "games", Lobbies: "lobbies",
 		GMs: "GMs", Puzzles: "puzzles", RuleSystems: "rule systems",
 	}
 	if len(key) < 2 || names[Space(key[1])] == "" {

@@ -15,7 +15,6 @@ type Space byte
 
 // The space of every view.
 const (
-	Activity    Space = 'a'
 	Ratings     Space = 'e'
 	Games       Space = 'g'
 	Lobbies     Space = 'l'

@@ -111,10 +111,8 @@ func (t Target) claim() (*kv.DB, error) {
 
 // clear removes what an unfinished restore has written, and its mark last.
 func (t Target) clear() error {
-	for _, name := range []string{"tables", "journal", modulesFolder} {
-		if err := errors.Join(os.RemoveAll(t.path(name)), atomicfile.Sync(t.Dir)); err != nil {
-			return err
-		}
+	if err := errors.Join(os.RemoveAll(t.path(modulesFolder)), kv.Remove(t.Dir)); err != nil {
+		return err
 	}
 	return migrations.Unmark(t.Dir)
 }

@@ -41,8 +41,34 @@ func badgerOptions(dir string, log *slog.Logger) badger.Options {
 
 // dropUnsynced removes the logs of Badger's memory tables. They were never
 // synced and may have holes; the journal holds all that they did.
-func dropUnsynced(dir string) error {
-	return eachFile(dir, ".mem", os.Remove)
+func dropUnsynced(dir, journal string) error {
+	hasJournal := false
+	err := eachFile(journal, segmentSuffix, func(string) error {
+		hasJournal = true
+		return nil
+	})
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return eachFile(dir, ".mem", func(path string) error {
+		if !hasJournal && holdsEntries(path) {
+			return damaged(journal)
+		}
+		return os.Remove(path)
+	})
+}
+
+// holdsEntries looks past the header of a log, which Badger fills with zeros beforehand.
+func holdsEntries(path string) bool {
+	const header = 20
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	var start [8]byte
+	_, err = file.ReadAt(start[:], header)
+	return err == nil && start != [8]byte{}
 }
 
 // lastInTables returns the newest version in a table file. Badger flushes its

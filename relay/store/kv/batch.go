@@ -18,7 +18,8 @@ type Batch struct {
 	base     *Snapshot
 	changes  []change       // one for each key
 	latest   map[string]int // by key, into changes
-	expected int            // changes; growing the map costs as much as filling it
+	bytes    int
+	expected int // changes; growing the map costs as much as filling it
 }
 
 // Set gives the key a value. The batch keeps value, which must not change afterwards.
@@ -33,6 +34,7 @@ func (b *Batch) Set(key, value []byte) {
 func (b *Batch) Delete(key []byte) { b.record(key, nil) }
 
 func (b *Batch) record(key, value []byte) {
+	b.bytes += len(key) + len(value)
 	if at, found := b.latest[string(key)]; found {
 		b.changes[at].value = value
 		return

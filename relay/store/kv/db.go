@@ -27,6 +27,13 @@ import (
 // ErrLocked means that another process has the folder open.
 var ErrLocked = errors.New("in use by another process")
 
+const tablesFolder, journalFolder = "tables", "journal"
+
+// Remove deletes the store in dir, which must not be open.
+func Remove(dir string) error {
+	return errors.Join(os.RemoveAll(filepath.Join(dir, tablesFolder)), os.RemoveAll(filepath.Join(dir, journalFolder)), atomicfile.Sync(dir))
+}
+
 // DB is an open data folder. Snapshots may be taken from any goroutine; Begin,
 // Commit and Close belong to one goroutine at a time.
 type DB struct {
@@ -45,7 +52,7 @@ type DB struct {
 
 // Open opens or creates the store in dir, and recovers it if it was not closed.
 func Open(dir string, log *slog.Logger) (_ *DB, err error) {
-	db := &DB{tables: filepath.Join(dir, "tables"), lock: flock.New(filepath.Join(dir, "LOCK")), pins: map[uint64]int{}}
+	db := &DB{tables: filepath.Join(dir, tablesFolder), lock: flock.New(filepath.Join(dir, "LOCK")), pins: map[uint64]int{}}
 	if err := os.MkdirAll(db.tables, 0o700); err != nil {
 		return nil, err
 	}
@@ -63,7 +70,10 @@ func Open(dir string, log *slog.Logger) (_ *DB, err error) {
 	if err := checkTables(options); err != nil {
 		return nil, err
 	}
-	if err := dropUnsynced(db.tables); err != nil {
+	if err := dropUnsynced(db.tables, filepath.Join(dir, journalFolder)); err != nil {
+		return nil, err
+	}
+	if err := db.ensureRoom(0); err != nil {
 		return nil, err
 	}
 	if db.badger, err = badger.OpenManaged(options); err != nil {
@@ -73,7 +83,10 @@ func Open(dir string, log *slog.Logger) (_ *DB, err error) {
 	// The whole journal is applied, also what the tables seem to hold: a commit can
 	// straddle two of them, and the value log is synced only before a trim.
 	db.version = db.lastInTables()
-	db.journal, err = openJournal(filepath.Join(dir, "journal"), func(version uint64, changes []byte) error {
+	db.journal, err = openJournal(filepath.Join(dir, journalFolder), func(version uint64, changes []byte) error {
+		if err := db.ensureRoom(len(changes)); err != nil {
+			return err
+		}
 		db.version = max(db.version, version)
 		return db.apply(version, changes)
 	})
@@ -97,6 +110,9 @@ func (db *DB) Commit(batch *Batch) (uint64, error) {
 		return batch.base.version, nil
 	}
 	if err := db.Err(); err != nil {
+		return 0, err
+	}
+	if err := db.ensureRoom(batch.bytes); err != nil {
 		return 0, err
 	}
 	db.lastSize = min(batch.Len(), 1<<13)
@@ -162,18 +178,27 @@ func (db *DB) publish(version uint64) {
 
 // Close writes everything to tables and empties the journal. Snapshots must be released first.
 func (db *DB) Close() error {
-	err := errors.Join(db.badger.Close(), db.Err())
-	db.badger = nil
+	err := errors.Join(db.closeBadger(), db.Err())
 	if err == nil {
 		err = db.trimJournal(db.version + 1)
 	}
 	return errors.Join(err, db.release())
 }
 
-func (db *DB) release() (err error) {
-	if db.badger != nil {
-		err = db.badger.Close()
+// closeBadger leaves Badger as a crash would if there is no room for its last table.
+func (db *DB) closeBadger() error {
+	opened := db.badger
+	if db.badger = nil; opened == nil {
+		return nil
 	}
+	if err := db.ensureRoom(0); err != nil {
+		return fmt.Errorf("%w; nothing is lost, as the next start replays the journal", err)
+	}
+	return opened.Close()
+}
+
+func (db *DB) release() error {
+	err := db.closeBadger()
 	if db.journal != nil {
 		err = errors.Join(err, db.journal.close())
 	}

@@ -103,6 +103,11 @@ func TestRecovery(t *testing.T) {
 			t.Errorf("%s: got %v after a close and %v after a second cut, want %v", name, closed, cut, want)
 		}
 	}
+	withoutJournal := t.TempDir()
+	must(t, os.CopyFS(filepath.Join(withoutJournal, "tables"), os.DirFS(filepath.Join(dir, "tables"))))
+	if _, err := kv.Open(withoutJournal, quiet); !errors.Is(err, kv.ErrDamaged) {
+		t.Errorf("a crashed folder without its journal gave %v", err)
+	}
 	if _, err := kv.Open(afterPowerCut(t, dir, spoil("second")), quiet); !errors.Is(err, kv.ErrDamaged) {
 		t.Errorf("damage before acknowledged commits gave %v", err)
 	}
