@@ -3,6 +3,7 @@ package e2e
 import (
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -47,6 +48,42 @@ func TestAFloodIsSlowedThenRefusedAndAGameBesideItIsNot(t *testing.T) {
 	gm.Accepts(signed(bob, 7, 0))
 	gm.Answers(game.Start, "duplicate:")
 	relay.ConnectFrom("192.0.2.1").Accepts(signed(alice, 7, 0))
+}
+
+// isPaused requires that the relay stops for the clock, and lets it go on.
+func isPaused(relay *nodetest.Relay) {
+	relay.Time.AwaitSleeper(20 * time.Second)
+	relay.Time.Advance(20 * time.Second)
+}
+
+func TestTagsAndScansAreChargedByTheirCost(t *testing.T) {
+	relay := nodetest.Start(t, "--event-rate=10", "--query-rate=1")
+	c := relay.Connect()
+	c.Say(publishing(signed(mallory, 7, 0, slices.Repeat(nostr.Tags{{"t", "x"}}, 800)...))...)
+	isPaused(relay)
+	if ok := c.Hear(); !ok.Accepted {
+		t.Fatalf("got %s", ok.Raw)
+	}
+	var absent []string
+	for range 600 {
+		absent = append(absent, relay.Traffic.ID())
+	}
+	c.Say(`["REQ","a",{"ids":["` + strings.Join(absent, `","`) + `"]}]`)
+	relay.Time.AwaitSleeper(20 * time.Second)
+	expect(t, relay.ConnectFrom("192.0.2.1").Stored(`{"kinds":[0]}`))
+}
+
+func TestAnAddressHasOneAllowanceOfFilters(t *testing.T) {
+	relay := nodetest.Start(t, "--max-backlog=1MiB")
+	large := `{"kinds":[7],"#state":["` + strings.Repeat("x", 600_000) + `"]}`
+	first := relay.Connect()
+	first.Watch("a", large)
+	if result := relay.Connect().Ask(large); !strings.HasPrefix(result.Reason, "rate-limited:") {
+		t.Errorf("got %+v", result)
+	}
+	relay.ConnectFrom("192.0.2.1").Watch("a", large)
+	first.Watch("a", `{}`)
+	relay.Connect().Watch("a", large)
 }
 
 func TestTheDefaultsCarryABusyGM(t *testing.T) {
@@ -95,6 +132,11 @@ func TestRunningGamesGetTheDiskReserve(t *testing.T) {
 	c.Answers(games[1].Start, "error:")
 	c.Answers(comment, "error:")
 	c.Accepts(running.Rounds[0].Moves[0], running.Rounds[0].Delta, running.Head)
+	hog := relay.ConnectFrom("192.0.2.1")
+	hog.Say(publishing(running.Players[0].Sign(nostr.Event{
+		Kind: 2600, CreatedAt: now, Tags: nostr.Tags{{"action", "move"}, running.Root()}, Content: strings.Repeat("x", 200_000),
+	}))...)
+	isPaused(relay)
 
 	reload(t, relay, fmt.Sprint("--disk-reserve=", free*4))
 	c.Answers(running.End, "error:")

@@ -29,6 +29,7 @@ func TestTheRuleBookIsWiredIn(t *testing.T) {
 	open := start(t, "--kinds=all", "--min-pow=4").Connect()
 	open.Accepts(signed(alice, 1, 0), relay.Traffic.Composition(traffic.CompositionOptions{Work: 4}))
 	open.Answers(signed(alice, 22242, 0), "blocked:")
+	open.Answers(signed(alice, 62, 0, nostr.Tag{"relay", "ALL_RELAYS"}), "blocked:")
 	open.Answers(alice.Sign(nostr.Event{Kind: 6, CreatedAt: now, Content: signed(bob, 1, 0, nostr.Tag{"-"}).String()}), "blocked:")
 }
 

@@ -5,6 +5,7 @@ import (
 	"runtime/debug"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"gamerelay/relay/limit"
@@ -33,10 +34,12 @@ type connection struct {
 	subscriptions map[string]*subscription
 	syncs         syncs
 	challenge     string
+	pause         time.Duration // owed, and still too short to take
 	filterBytes   int
 	answerWrite   func(*store.Write) // made once, not for each event
 
-	senders sync.WaitGroup
+	senders   sync.WaitGroup
+	scanPause atomic.Int64 // nanoseconds owed before the next step of any query
 
 	mu        sync.Mutex
 	answered  sync.Cond
@@ -61,6 +64,7 @@ func (c *connection) serve() {
 	c.sendChallenge()
 	c.flush()
 	c.readAll()
+	c.flush() // after a panic, others may still be owed a write
 	c.awaitWrites(0)
 	for _, s := range c.subscriptions {
 		c.unsubscribe(s)
@@ -137,24 +141,6 @@ func (c *connection) refuse(message wire.Message, reason string) {
 func (c *connection) flush() {
 	c.flusher.Flush()
 	c.socket.Flush()
-}
-
-// spend charges the address, and stops reading while it is over budget. It
-// reports whether the address has been so for too long.
-func (c *connection) spend(budget limit.Budget, amount int) (refuse bool) {
-	// Shorter pauses cost more than they save; the debt stays, and adds up.
-	const shortest = 5 * time.Millisecond
-	charge := c.relay.addresses.Spend(c.address, budget, amount, &c.settings.Rates, c.relay.Clock.Now())
-	if charge.Wait >= shortest {
-		c.submit()
-		c.flush()
-		c.relay.Metrics.Throttled.Add(charge.Wait.Seconds())
-		select {
-		case <-c.relay.Clock.After(charge.Wait):
-		case <-c.socket.Ending():
-		}
-	}
-	return charge.Refuse
 }
 
 // awaitWrites waits until the store owes this connection at most so many answers.

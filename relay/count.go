@@ -1,13 +1,15 @@
 package relay
 
 import (
+	"errors"
+
 	"gamerelay/relay/limit"
 	"gamerelay/relay/store"
 	"gamerelay/relay/wire"
 )
 
 // count answers a NIP-45 COUNT exactly: the events that any filter matches,
-// whatever its limit. Each step of the scan is charged as a query.
+// whatever its limit.
 func (c *connection) count(message wire.Message) {
 	if c.spend(limit.Queries, 1) {
 		c.refuse(message, tooManyQueries)
@@ -27,14 +29,10 @@ func (c *connection) count(message wire.Message) {
 		return c.settings.MayRead(event, nil, c.reader)
 	})
 	total := 0
-	for steps := 0; !query.Done(); steps++ {
-		select {
-		case <-c.socket.Ending():
+	for !query.Done() {
+		if err := c.step(query, func(store.Record) bool { total++; return true }); errors.Is(err, errConnectionEnding) {
 			return
-		default:
-		}
-		c.spend(limit.Queries, min(steps, 1))
-		if err := c.relay.step(query, steps, func(store.Record) bool { total++; return true }); err != nil {
+		} else if err != nil {
 			c.relay.Log.Error("count failed", "error", err)
 			c.refuse(message, unreadable)
 			return

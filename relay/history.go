@@ -10,9 +10,6 @@ import (
 	"gamerelay/relay/wire"
 )
 
-// shortScan is how many steps a query takes before it counts as long.
-const shortScan = 16
-
 const unreadable = "error: the stored events could not be read"
 
 // history is the stored events that a subscription is owed.
@@ -77,9 +74,12 @@ func (c *connection) sendHistory(h *history) {
 		*frames = socket.AppendMessage(*frames, h.prefix, *scratch)
 		return !socket.IsFull(*frames)
 	}
-	for steps, wanted := 0, true; wanted; steps++ {
+	for wanted := true; wanted; {
 		*frames = (*frames)[:0]
-		err := c.relay.step(query, steps, appendEvent)
+		err := c.step(query, appendEvent)
+		if errors.Is(err, errConnectionEnding) {
+			break
+		}
 		if wanted = h.queueFrames(*frames); wanted && (err != nil || query.Done()) {
 			h.conclude(query.More(), err)
 			wanted = false
@@ -123,15 +123,6 @@ func (h *history) conclude(more bool, failure error) {
 	default:
 		h.goLive(0, more)
 	}
-}
-
-// step runs one step of a query. Long queries take turns.
-func (r *Relay) step(query *store.Query, stepsSoFar int, yield func(store.Record) bool) error {
-	if stepsSoFar >= shortScan {
-		r.longScans <- struct{}{}
-		defer func() { <-r.longScans }()
-	}
-	return query.Step(yield)
 }
 
 // imminent finds a filter whose match is about to arrive.

@@ -1,7 +1,6 @@
 package relay
 
 import (
-	"math"
 	"net/http"
 	"net/netip"
 	"strconv"
@@ -90,13 +89,16 @@ func (r *Relay) LimitRequests(next http.Handler) http.Handler {
 		if r.refuseBlocked(w, address) {
 			return
 		}
-		wait := r.addresses.TrySpend(address, limit.Requests, &r.settings.Load().Rates, r.Clock.Now()).Wait
-		if wait == 0 {
+		settings := r.settings.Load()
+		wait := r.addresses.TrySpend(address, limit.Requests, &settings.Rates, r.Clock.Now()).Wait
+		// A request in progress counts as a connection, since it holds as much.
+		if wait == 0 && r.addresses.Connect(address, settings.Limits.ConnectionsPerAddress, settings.Limits.Connections) {
+			defer r.addresses.Disconnect(address)
 			next.ServeHTTP(w, request)
 			return
 		}
 		r.Metrics.CountRefusal("request", "rate-limited: ")
-		w.Header().Set("Retry-After", strconv.Itoa(int(math.Ceil(wait.Seconds()))))
+		w.Header().Set("Retry-After", strconv.Itoa(1+int(wait.Seconds())))
 		w.Header().Set("Access-Control-Allow-Origin", "*")
 		w.Header().Set("Content-Type", "application/problem+json")
 		w.WriteHeader(http.StatusTooManyRequests)

@@ -135,9 +135,12 @@ func (c *connection) judgeSigned(a *arrival, validSignature bool) (refusal strin
 	case Exempt:
 		c.exemptBytes += a.size
 	case InPlay:
-		c.spend(limit.GameEvents, 1)
+		c.spend(limit.GameEvents, weight(a.event))
+	case Rationed:
+		c.spend(limit.GameEvents, weight(a.event))
+		c.spend(limit.Bytes, a.size*rationing)
 	case Ordinary:
-		if c.spend(limit.Events, 1) {
+		if c.spend(limit.Events, weight(a.event)) {
 			return "rate-limited: too many events from your address; pause for a second, then send more slowly"
 		}
 	}

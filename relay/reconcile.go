@@ -75,8 +75,7 @@ func (c *connection) openSync(message wire.Message) (refusal string) {
 		return store.Unavailable
 	}
 	c.flush()
-	set, steps, err := c.gather(message.Filters[0])
-	c.spend(limit.Queries, steps-1)
+	set, err := c.gather(message.Filters[0])
 	switch {
 	case errors.Is(err, errSetTooLarge):
 		return fmt.Sprintf("blocked: the filter matches more than %d events; narrow it, as with since and until", c.settings.Limits.SyncEvents)
@@ -84,7 +83,7 @@ func (c *connection) openSync(message wire.Message) (refusal string) {
 		return "closed: " + err.Error()
 	case err != nil:
 		c.relay.Log.Error("query failed", "error", err)
-		return "error: the stored events could not be read"
+		return unreadable
 	}
 	r := &reconciliation{set: set, used: c.relay.Clock.Now(), closed: make(chan struct{})}
 	c.socket.Hold(set.Footprint())
@@ -94,13 +93,10 @@ func (c *connection) openSync(message wire.Message) (refusal string) {
 	return c.answerSync(message.Subscription, message.Negentropy)
 }
 
-var (
-	errSetTooLarge      = errors.New("too many events")
-	errConnectionEnding = errors.New("the connection is ending")
-)
+var errSetTooLarge = errors.New("too many events")
 
-// gather collects the matches that the client may see, and says how many steps that took.
-func (c *connection) gather(filter wire.Filter) (set *negentropy.Set, steps int, err error) {
+// gather collects the matches that the client may see.
+func (c *connection) gather(filter wire.Filter) (set *negentropy.Set, err error) {
 	most := c.settings.Limits.SyncEvents
 	capped := filter.Limit == wire.NoLimit || filter.Limit > most
 	if capped {
@@ -114,13 +110,8 @@ func (c *connection) gather(filter wire.Filter) (set *negentropy.Set, steps int,
 	var items []negentropy.Item
 	held := 0
 	defer func() { c.socket.Hold(-held) }()
-	for ; err == nil && !query.Done(); steps++ {
-		select {
-		case <-c.socket.Ending():
-			return nil, steps + 1, errConnectionEnding
-		default:
-		}
-		err = c.relay.step(query, steps, func(record store.Record) bool {
+	for err == nil && !query.Done() {
+		err = c.step(query, func(record store.Record) bool {
 			items = append(items, negentropy.ItemOf(record.Packed))
 			return true
 		})
@@ -132,9 +123,9 @@ func (c *connection) gather(filter wire.Filter) (set *negentropy.Set, steps int,
 		err = errSetTooLarge
 	}
 	if err != nil {
-		return nil, steps, err
+		return nil, err
 	}
-	return negentropy.NewSet(items), steps, nil
+	return negentropy.NewSet(items), nil
 }
 
 func (c *connection) answerSync(id string, message []byte) (refusal string) {

@@ -52,6 +52,9 @@ const (
 	Ordinary Standing = iota
 	// InPlay events belong to a running game. They have a budget of their own, and are only ever slowed.
 	InPlay
+	// Rationed events are InPlay while the disk is low. Their bytes count many times
+	// over, so that no game can quickly take the room that the others need to finish.
+	Rationed
 	// Exempt events count against nothing.
 	Exempt
 )
@@ -67,6 +70,7 @@ type Limits struct {
 
 	Connections           int // zero for no limit, as in the next
 	ConnectionsPerAddress int
+	FilterBytesPerAddress int // zero for no limit; each live filter is work for the events it is filed under
 	// BacklogBytes may wait for one reader. The filters of one connection may take as much again.
 	BacklogBytes int
 	// ConnectionMemoryBytes is for all backlogs, filters and unfinished messages

@@ -53,6 +53,8 @@ func (c *connection) subscribe(message wire.Message) {
 		c.refuse(message, tooManyQueries)
 	case !c.catchUp():
 		c.refuse(message, store.Unavailable)
+	case !c.relay.addresses.HoldFilters(c.address, s.bytes, limits.FilterBytesPerAddress):
+		c.refuse(message, "rate-limited: your address has too many filters open; close a subscription first")
 	default:
 		c.open(s)
 	}
@@ -89,6 +91,7 @@ func (c *connection) unsubscribe(s *subscription) {
 	delete(c.subscriptions, s.id)
 	c.filterBytes -= s.bytes
 	c.socket.Hold(-s.bytes)
+	c.relay.addresses.HoldFilters(c.address, -s.bytes, 0)
 	c.relay.Metrics.Subscriptions.Dec()
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -20,6 +20,7 @@ const (
 	Waste                    // messages that are malformed, forged, refused or repeated
 	Bytes                    // received
 	Queries                  // over the socket
+	Work                     // of answering queries, in the units of store.Query.Work
 	Requests                 // over HTTP
 	budgetCount
 )
@@ -44,15 +45,15 @@ type bucket struct {
 
 // Table holds the budgets and open connections of addresses. It is safe for concurrent use.
 type Table struct {
-	mu          sync.Mutex
-	buckets     *recent.Map[netip.Addr, *[budgetCount]bucket]
-	connections map[netip.Addr]int
-	connected   int
+	mu        sync.Mutex
+	buckets   *recent.Map[netip.Addr, *[budgetCount]bucket]
+	holdings  map[netip.Addr]*holding // of the addresses that are connected
+	connected int
 }
 
 // NewTable returns an empty table.
 func NewTable() *Table {
-	return &Table{buckets: recent.New[netip.Addr, *[budgetCount]bucket](tracked), connections: map[netip.Addr]int{}}
+	return &Table{buckets: recent.New[netip.Addr, *[budgetCount]bucket](tracked), holdings: map[netip.Addr]*holding{}}
 }
 
 // network merges the addresses of an IPv6 /64, since one subscriber has them all.
@@ -65,7 +66,8 @@ func network(address netip.Addr) netip.Addr {
 
 // Charge is the answer to spending from a budget.
 type Charge struct {
-	// Wait is how long the client must pause to be within its budget again.
+	// Wait is how long the client must pause. It is in proportion to its own amount,
+	// so that a neighbour's flood does not make a modest client wait out all the debt.
 	Wait time.Duration
 	// Refuse is set once it has been over budget for longer than Patience. It
 	// stays set until the client eases off enough to save a tenth of its burst.
@@ -94,7 +96,8 @@ func (t *Table) spend(address netip.Addr, budget Budget, amount int, rates *Rate
 		t.buckets.Put(network(address), buckets)
 	}
 	b := &buckets[budget]
-	spent := max(b.fullAt.Sub(now), 0) + time.Duration(amount)*time.Second/time.Duration(rates[budget])
+	cost := time.Duration(amount) * time.Second / time.Duration(rates[budget])
+	spent := max(b.fullAt.Sub(now), 0) + cost
 	wait := spent - Burst
 	if onCredit || wait <= 0 {
 		b.fullAt = now.Add(spent)
@@ -105,28 +108,9 @@ func (t *Table) spend(address netip.Addr, budget Budget, amount int, rates *Rate
 	case wait > 0 && b.overSince.IsZero():
 		b.overSince = now
 	}
+	// Those who are paused share the rate; at twice their share, the debt shrinks.
+	if h := t.holdings[network(address)]; h != nil && onCredit {
+		wait = min(wait, 2*cost*time.Duration(h.paused+1))
+	}
 	return Charge{Wait: max(wait, 0), Refuse: !b.overSince.IsZero() && now.Sub(b.overSince) > Patience}
-}
-
-// Connect counts a connection unless the address, or all together, have their
-// maximum. Zero means no maximum. Disconnect must follow if it returns true.
-func (t *Table) Connect(address netip.Addr, maxPerAddress, maxTotal int) bool {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if maxPerAddress > 0 && t.connections[network(address)] >= maxPerAddress || maxTotal > 0 && t.connected >= maxTotal {
-		return false
-	}
-	t.connections[network(address)]++
-	t.connected++
-	return true
-}
-
-// Disconnect undoes Connect.
-func (t *Table) Disconnect(address netip.Addr) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.connected--
-	if t.connections[network(address)]--; t.connections[network(address)] == 0 {
-		delete(t.connections, network(address))
-	}
 }

@@ -36,6 +36,18 @@ func TestSlowsFirstRefusesSecondAndForgives(t *testing.T) {
 	}
 }
 
+func TestAModestClientDoesNotWaitOutItsNeighboursDebt(t *testing.T) {
+	table, rates, now, shared := limit.NewTable(), &limit.Rates{limit.Waste: 1000}, time.Unix(1000, 0), netip.MustParseAddr("192.0.2.1")
+	table.Connect(shared, 0, 0)
+	if wait := table.Spend(shared, limit.Waste, 11_000, rates, now).Wait; wait != 6*time.Second {
+		t.Errorf("the flooder waits %v", wait)
+	}
+	table.Pause(shared, 1)
+	if wait := table.Spend(shared, limit.Waste, 1, rates, now).Wait; wait != 4*time.Millisecond {
+		t.Errorf("its neighbour waits %v", wait)
+	}
+}
+
 func TestOnlyTrustedProxiesAreBelieved(t *testing.T) {
 	trusted := []netip.Prefix{netip.MustParsePrefix("127.0.0.0/8")}
 	for _, c := range []struct{ peer, forwarded, want string }{

@@ -81,10 +81,11 @@ func (o Outcome) Verdict() (accepted bool, reason string) {
 	return false, "error: the event could not be stored; try again"
 }
 
+// size is the write's share of a batch, in bytes. A tag can cost an index entry.
 func (w *Write) size() int {
-	const overhead = 200
+	const overhead, perTag = 200, 100
 	if w.Event == nil {
 		return overhead
 	}
-	return overhead + len(w.Event.Packed)
+	return overhead + len(w.Event.Packed) + perTag*len(w.Event.Tags)
 }

@@ -12,6 +12,7 @@ import (
 	"gamerelay/policies"
 	"gamerelay/relay"
 	"gamerelay/relay/limit"
+	"gamerelay/relay/relayurl"
 	"gamerelay/relay/store"
 	"gamerelay/relay/wire"
 )
@@ -47,6 +48,7 @@ func (n *Node) TimelessRules() []wire.RejectEvent {
 	s := n.Settings()
 	return []wire.RejectEvent{
 		policies.NoAuthEvents,
+		policies.NoVanishRequests,
 		n.admission(),
 		policies.ProofOfWork(s.MinPow, s.MinPowKind),
 		policies.Conforming,
@@ -86,10 +88,12 @@ func (n *Node) standing() func(context.Context, *nostr.Event) relay.Standing {
 		switch {
 		case s.NoRateLimits || slices.Contains(exempt, event.PubKey):
 			return relay.Exempt
-		case inPlay(ctx, event):
-			return relay.InPlay
+		case !inPlay(ctx, event):
+			return relay.Ordinary
+		case !wire.IsEphemeral(event.Kind) && n.freeDisk() < int64(s.DiskReserve):
+			return relay.Rationed
 		}
-		return relay.Ordinary
+		return relay.InPlay
 	}
 }
 
@@ -106,10 +110,13 @@ func limits(s *settings.Settings) relay.Limits {
 		ConnectionMemoryBytes: int(s.MaxConnectionMemory),
 	}
 	if !s.NoRateLimits {
-		l.ConnectionsPerAddress = s.ConnectionsPerAddress
+		l.ConnectionsPerAddress, l.FilterBytesPerAddress = s.ConnectionsPerAddress, int(s.MaxBacklog)
 	}
 	return l
 }
+
+// entriesPerQuery is how many index entries a query may read on average.
+const entriesPerQuery = 1000
 
 func rates(s *settings.Settings) limit.Rates {
 	if s.NoRateLimits {
@@ -121,19 +128,24 @@ func rates(s *settings.Settings) limit.Rates {
 		limit.Waste:      s.EventRate,
 		limit.Bytes:      int(s.ByteRate),
 		limit.Queries:    s.QueryRate,
+		limit.Work:       s.QueryRate * entriesPerQuery,
 		limit.Requests:   s.RequestRate,
 	}
 }
 
 func (n *Node) info() relay.Info {
 	s := n.Settings()
-	admin := ""
+	admin, software := "", ""
+	// NIP-11 wants a URL that describes the software. Sync recognises a gamerelay by its end.
+	if url := n.URL(); url != "" {
+		software = relayurl.HTTP(url) + "/docs#gamerelay"
+	}
 	if len(s.Admin) > 0 {
 		admin = s.Admin[0].String()
 	}
 	return relay.Info{
 		Name: s.Name, Description: s.Description, Icon: s.Icon, Contact: s.Contact,
-		Software: "gamerelay", Version: n.Version, SupportedNIPs: []int{13, 86}, PubKey: admin,
+		Software: software, Version: n.Version, SupportedNIPs: []int{13, 86}, PubKey: admin,
 		Limitation: relay.Limitation{
 			MinPowDifficulty:     s.MinPow,
 			CreatedAtLowerLimit:  int64(s.ClockPast / time.Second),

@@ -77,12 +77,26 @@ func (n *Node) serve(ctx context.Context, listeners Listeners) error {
 	if listeners.Public != nil {
 		address, _ := listeners.Public.Addr().(*net.TCPAddr)
 		n.listening.Store(address)
-		group.Go(func() error { return n.serveHTTP(ctx, listeners.Public, n.inStep(n.publicRoutes())) })
+		n.reconfigure()
+		group.Go(func() error { return n.serveHTTP(ctx, listeners.Public, withDeadline(n.inStep(n.publicRoutes()))) })
 	}
 	if listeners.Metrics != nil {
 		group.Go(func() error { return n.serveHTTP(ctx, listeners.Metrics, n.privateRoutes()) })
 	}
 	return group.Wait()
+}
+
+// withDeadline keeps a client that stops sending or reading from holding a request for good.
+// Sockets and event streams set their own deadlines.
+func withDeadline(next http.Handler) http.Handler {
+	const longestRequest = 5 * time.Minute
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		controller, deadline := http.NewResponseController(w), time.Now().Add(longestRequest)
+		if r.ContentLength != 0 && controller.SetReadDeadline(deadline) != nil || controller.SetWriteDeadline(deadline) != nil {
+			return // the client has gone
+		}
+		next.ServeHTTP(w, r)
+	})
 }
 
 // serveHTTP returns once ctx has ended and every handler has returned. Requests

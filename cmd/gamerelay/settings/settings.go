@@ -84,8 +84,8 @@ type Rates struct {
 	NoRateLimits          bool `help:"Lift all of these, as for a benchmark or a private network."`
 	ConnectionsPerAddress int  `default:"512" help:"Most open connections."`
 	EventRate             int  `default:"1000" help:"Events a second. Those of running games have as much again, and are never refused."`
-	ByteRate              Size `default:"8MiB" help:"Bytes a second."`
-	QueryRate             int  `default:"500" help:"Queries a second over the socket."`
+	ByteRate              Size `default:"2MiB" help:"Bytes a second."`
+	QueryRate             int  `default:"500" help:"Queries a second over the socket. Together they may read 1,000 times as many index entries."`
 	RequestRate           int  `default:"200" help:"HTTP requests a second."`
 }
 
