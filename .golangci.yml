@@ -28,6 +28,8 @@ linters:
             - { pkg: gamerelay/index, desc: pass the view in as a projection }
         protocol-is-pure:
           files: ["!$test", "${base-path}/protocol/**"]
+          list-mode: lax
+          allow: [gamerelay/relay/wire/tag]
           deny:
             - { pkg: gamerelay/relay, desc: protocol only parses }
             - { pkg: gamerelay/policies, desc: protocol only parses }

@@ -7,7 +7,7 @@ import (
 
 	"gamerelay/protocol/nipgm"
 	"gamerelay/protocol/sashite"
-	"gamerelay/protocol/tag"
+	"gamerelay/relay/wire/tag"
 )
 
 // InPlay returns a test for events that carry a held game on: those that name it and are signed by

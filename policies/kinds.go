@@ -12,7 +12,7 @@ import (
 
 	"github.com/nbd-wtf/go-nostr"
 
-	"gamerelay/protocol/tag"
+	"gamerelay/relay/wire/tag"
 )
 
 const maxKind = math.MaxUint16

@@ -7,7 +7,7 @@ import (
 
 	"gamerelay/protocol/nipgm"
 	"gamerelay/protocol/sashite"
-	"gamerelay/protocol/tag"
+	"gamerelay/relay/wire/tag"
 )
 
 // maxRequestBytes bounds the tags and content of a newcomer's request. Real ones have under 500.

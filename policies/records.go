@@ -8,7 +8,7 @@ import (
 
 	"gamerelay/protocol/nipgm"
 	"gamerelay/protocol/sashite"
-	"gamerelay/protocol/tag"
+	"gamerelay/relay/wire/tag"
 )
 
 // IsPermanent reports whether events of kind are game records, which neither expire nor yield to a

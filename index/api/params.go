@@ -12,9 +12,9 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"gamerelay/index/paging"
-	"gamerelay/index/pubkey"
-	"gamerelay/protocol/tag"
+	"gamerelay/internal/pubkey"
 	"gamerelay/relay/wire"
+	"gamerelay/relay/wire/tag"
 )
 
 const (

@@ -4,9 +4,9 @@ import (
 	"gamerelay/index/paging"
 	"gamerelay/index/rulesystems"
 	"gamerelay/protocol/sashite"
-	"gamerelay/protocol/tag"
 	"gamerelay/relay/store"
 	"gamerelay/relay/wire"
+	"gamerelay/relay/wire/tag"
 )
 
 func (s *server) routeRuleSystems() {

@@ -7,8 +7,8 @@ import (
 
 	"gamerelay/index/gamelog"
 	"gamerelay/protocol/nipgm"
-	"gamerelay/protocol/tag"
 	"gamerelay/relay/wire"
+	"gamerelay/relay/wire/tag"
 )
 
 // move is a message in the log, and what has been learnt of it. Nearly all are moves.

@@ -13,9 +13,9 @@ import (
 
 	"gamerelay/index/challenges"
 	"gamerelay/protocol/sample"
-	"gamerelay/protocol/tag"
 	"gamerelay/relay/store"
 	"gamerelay/relay/wire"
+	"gamerelay/relay/wire/tag"
 )
 
 var games = []string{"go", "gomoku"}

@@ -8,10 +8,10 @@ import (
 	"gamerelay/index/fields"
 	"gamerelay/index/paging"
 	"gamerelay/protocol/nipgm"
-	"gamerelay/protocol/tag"
 	"gamerelay/relay/store"
 	"gamerelay/relay/store/kv"
 	"gamerelay/relay/wire"
+	"gamerelay/relay/wire/tag"
 )
 
 // Status is how a game stands. Of several ends and aborts the earliest decides, by created_at and then id.

@@ -7,8 +7,8 @@ import (
 	"strconv"
 
 	"gamerelay/index/games"
-	"gamerelay/protocol/tag"
 	"gamerelay/relay/wire"
+	"gamerelay/relay/wire/tag"
 )
 
 // model is the held events. It answers each question the slow and obvious way.

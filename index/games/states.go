@@ -6,9 +6,9 @@ import (
 	"slices"
 
 	"gamerelay/protocol/nipgm"
-	"gamerelay/protocol/tag"
 	"gamerelay/relay/store"
 	"gamerelay/relay/wire"
+	"gamerelay/relay/wire/tag"
 )
 
 // state is a kind 2601 that bears on how its game stands.

@@ -15,10 +15,10 @@ import (
 	"gamerelay/index/paging"
 	"gamerelay/index/rulesystems"
 	"gamerelay/protocol/sample"
-	"gamerelay/protocol/tag"
 	"gamerelay/relay/store"
 	"gamerelay/relay/store/storetest"
 	"gamerelay/relay/wire"
+	"gamerelay/relay/wire/tag"
 )
 
 var (

@@ -5,9 +5,9 @@ import (
 
 	"gamerelay/index/fields"
 	"gamerelay/protocol/sashite"
-	"gamerelay/protocol/tag"
 	"gamerelay/relay/store"
 	"gamerelay/relay/wire"
+	"gamerelay/relay/wire/tag"
 )
 
 // Usage counts the held events that name one rule system, and its game. Anyone can

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"gamerelay/index/paging"
-	"gamerelay/index/pubkey"
+	"gamerelay/internal/pubkey"
 	"gamerelay/relay/store"
 	"gamerelay/relay/wire"
 )

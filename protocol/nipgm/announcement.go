@@ -5,7 +5,7 @@ import (
 
 	"github.com/nbd-wtf/go-nostr"
 
-	"gamerelay/protocol/tag"
+	"gamerelay/relay/wire/tag"
 )
 
 // Announcement is a kind 32600 event, in which a GM says that it hosts a game module.

@@ -3,7 +3,7 @@ package nipgm
 import (
 	"github.com/nbd-wtf/go-nostr"
 
-	"gamerelay/protocol/tag"
+	"gamerelay/relay/wire/tag"
 )
 
 // IsStart reports whether the event is a game's start, whose id is the game id and whose author is the GM.

@@ -8,7 +8,7 @@ import (
 
 	"gamerelay/protocol/nipgm"
 	s "gamerelay/protocol/sample"
-	"gamerelay/protocol/tag"
+	"gamerelay/relay/wire/tag"
 )
 
 var table = tag.Address{Kind: 32601, PubKey: s.GM, D: "table:1"}

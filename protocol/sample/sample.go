@@ -8,7 +8,7 @@ import (
 
 	"github.com/nbd-wtf/go-nostr"
 
-	"gamerelay/protocol/tag"
+	"gamerelay/relay/wire/tag"
 )
 
 // The keys and ids that the samples use.

@@ -7,7 +7,7 @@ import (
 
 	"github.com/nbd-wtf/go-nostr"
 
-	"gamerelay/protocol/tag"
+	"gamerelay/relay/wire/tag"
 )
 
 const idBits = 256

@@ -14,7 +14,7 @@ import (
 
 	"github.com/nbd-wtf/go-nostr"
 
-	"gamerelay/protocol/tag"
+	"gamerelay/relay/wire/tag"
 )
 
 // The kinds of the suite.

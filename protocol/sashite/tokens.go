@@ -4,7 +4,7 @@ import (
 	"errors"
 	"strings"
 
-	"gamerelay/protocol/tag"
+	"gamerelay/relay/wire/tag"
 )
 
 const (

@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"gamerelay/index/pubkey"
+	"gamerelay/internal/pubkey"
 	"gamerelay/relay/wire"
 )
 

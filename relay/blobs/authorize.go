@@ -8,9 +8,9 @@ import (
 	"strings"
 	"time"
 
-	"gamerelay/protocol/tag"
 	"gamerelay/relay/httpauth"
 	"gamerelay/relay/wire"
+	"gamerelay/relay/wire/tag"
 )
 
 const (

@@ -9,7 +9,7 @@ import (
 	"os"
 	"slices"
 
-	"gamerelay/protocol/tag"
+	"gamerelay/relay/wire/tag"
 )
 
 var (

@@ -17,7 +17,7 @@ import (
 	"gamerelay/cmd/gamerelay/node/nodetest"
 	"gamerelay/internal/clock"
 	"gamerelay/protocol/nipgm"
-	"gamerelay/protocol/tag"
+	"gamerelay/relay/wire/tag"
 )
 
 func must[T any](value T, err error) T {

@@ -42,7 +42,24 @@ func (n *Node) Screen(ctx context.Context, events []*wire.Event) []*store.Write 
 	return writes
 }
 
-// Admit applies the screened writes that still have an Event, in order and in one commit.
-func (n *Node) Admit(screened []*store.Write) {
+// Admit applies the screened events in order, and sets the outcomes of their writes.
+// Members-only mode refuses a move until the start that seats its player is held,
+// so there a refused event is screened again once those before it are stored.
+func (n *Node) Admit(ctx context.Context, events []*wire.Event, writes []*store.Write) {
+	admitted := 0
+	for i := 0; i < len(writes) && n.Settings().MembersOnly; i++ {
+		if writes[i].Reason == "" {
+			continue
+		}
+		if writes[i] = n.Screen(ctx, events[i:i+1])[0]; writes[i].Reason != "" {
+			n.commit(writes[admitted:i])
+			writes[i], admitted = n.Screen(ctx, events[i:i+1])[0], i
+		}
+	}
+	n.commit(writes[admitted:])
+}
+
+// commit applies the screened writes that still have an Event, in order and in one commit.
+func (n *Node) commit(screened []*store.Write) {
 	n.Store.Apply(slices.DeleteFunc(slices.Clone(screened), func(w *store.Write) bool { return w.Event == nil })...)
 }

@@ -31,6 +31,9 @@ func Restored(tx *store.Tx) {
 }
 
 func (n *Node) check(w http.ResponseWriter, r *http.Request) (err error) {
+	if err := n.DB.Scrub(); err != nil {
+		return err
+	}
 	repair := r.URL.Query().Get("repair") == "true"
 	if repair && n.member {
 		return errors.New("a cluster node's folder cannot be repaired in place; stop the node and empty the folder, and it catches up by itself")

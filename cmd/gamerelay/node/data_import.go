@@ -136,25 +136,9 @@ func (b importBatch) events() (events []*wire.Event) {
 	return events
 }
 
-// admitInTurn is Admit for events that were screened before their predecessors were
-// stored. Members-only mode refuses a move until it holds the start that seats its player.
-func (n *Node) admitInTurn(ctx context.Context, events []*wire.Event, writes []*store.Write) {
-	admitted := 0
-	for i := 0; i < len(writes) && n.Settings().MembersOnly; i++ {
-		if writes[i].Reason == "" {
-			continue
-		}
-		if writes[i] = n.Screen(ctx, events[i:i+1])[0]; writes[i].Reason != "" {
-			n.Admit(writes[admitted:i])
-			writes[i], admitted = n.Screen(ctx, events[i:i+1])[0], i
-		}
-	}
-	n.Admit(writes[admitted:])
-}
-
 func (n *Node) commitBatch(ctx context.Context, batch importBatch) (result ImportReport, err error) {
 	writes := <-batch.screened
-	n.admitInTurn(ctx, batch.events(), writes)
+	n.Admit(ctx, batch.events(), writes)
 	for _, entry := range batch.entries {
 		switch {
 		case entry.Bad != nil:

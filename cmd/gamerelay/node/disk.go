@@ -3,7 +3,6 @@ package node
 import (
 	"context"
 	"io/fs"
-	"math"
 	"path/filepath"
 	"sync"
 	"syscall"
@@ -14,6 +13,7 @@ import (
 	"gamerelay/index/games"
 	"gamerelay/policies"
 	"gamerelay/protocol/nipgm"
+	"gamerelay/relay/store/kv"
 	"gamerelay/relay/wire"
 )
 
@@ -34,12 +34,7 @@ func (n *Node) freeDisk() int64 {
 	if time.Since(g.read) < freshFor {
 		return g.free
 	}
-	// A file system that cannot tell is taken to have room; a write to it reports its own error.
-	g.read, g.free = time.Now(), math.MaxInt64
-	var stat syscall.Statfs_t
-	if syscall.Statfs(s.Data, &stat) == nil && stat.Blocks > 0 {
-		g.free = int64(stat.Bavail * uint64(stat.Bsize))
-	}
+	g.read, g.free = time.Now(), kv.FreeSpace(s.Data)
 	switch low := g.free < int64(s.DiskReserve); {
 	case low && !g.low:
 		n.Log.Warn("free disk is below --disk-reserve; refusing all but running games", "free_bytes", g.free, "reserve", s.DiskReserve)

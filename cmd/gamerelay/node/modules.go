@@ -55,6 +55,9 @@ func (n *Node) mayUploadModule(ctx context.Context, key wire.Key, digest blobs.D
 	if !slices.Contains(n.Settings().Publisher, key) {
 		return blobs.Forbidden("this relay takes files only from the keys that its operator lists with --publisher")
 	}
+	if n.freeDisk() < int64(n.Settings().DiskReserve) {
+		return blobs.Forbidden("the relay's disk is nearly full; it takes no files until its operator frees space")
+	}
 	return n.Store.Read(ctx, func(view *store.View) error {
 		named, err := rulesystems.IsNamed(view, digest)
 		if err == nil && !named {

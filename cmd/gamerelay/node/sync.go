@@ -126,7 +126,7 @@ func (n *Node) admitForeign(ctx context.Context, events []*wire.Event) []*store.
 		}
 	}
 	screened := n.Screen(ctx, passed)
-	n.Admit(screened)
+	n.Admit(ctx, passed, screened)
 	for i := range writes {
 		if writes[i] == nil {
 			writes[i], screened = screened[0], screened[1:]

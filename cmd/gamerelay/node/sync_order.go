@@ -6,9 +6,9 @@ import (
 	"gamerelay/policies"
 	"gamerelay/protocol/nipgm"
 	"gamerelay/protocol/sashite"
-	"gamerelay/protocol/tag"
 	"gamerelay/relay/mirror"
 	"gamerelay/relay/wire"
+	"gamerelay/relay/wire/tag"
 )
 
 // The stages of a round, and of a game's close.

@@ -10,7 +10,7 @@ import (
 	"github.com/alecthomas/kong"
 	"github.com/dustin/go-humanize"
 
-	"gamerelay/index/pubkey"
+	"gamerelay/internal/pubkey"
 	"gamerelay/relay/relayurl"
 	"gamerelay/relay/wire"
 )

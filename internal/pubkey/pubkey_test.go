@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"gamerelay/index/pubkey"
+	"gamerelay/internal/pubkey"
 )
 
 func TestParse(t *testing.T) {

@@ -8,7 +8,7 @@ import (
 	"github.com/nbd-wtf/go-nostr"
 
 	"gamerelay/protocol/sample"
-	"gamerelay/protocol/tag"
+	"gamerelay/relay/wire/tag"
 )
 
 func TestLookupsMatchWholeNamesAndSurviveShortTags(t *testing.T) {
