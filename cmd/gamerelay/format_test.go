@@ -37,7 +37,7 @@ func (e exchange) ask(t *testing.T, r *nodetest.Relay) []byte {
 		answer, err = json.Marshal(r.Connect().Stored(e.Filter))
 	case e.Publish != "":
 		ok, failed := r.Connect().PublishJSON(t.Context(), []byte(e.Publish))
-		succeed(t, failed)
+		check(t, failed)
 		answer, err = json.Marshal(ok.Accepted)
 	default:
 		response := r.Get(e.Path)
@@ -47,7 +47,7 @@ func (e exchange) ask(t *testing.T, r *nodetest.Relay) []byte {
 			answer, err = json.Marshal(response.Body)
 		}
 	}
-	succeed(t, err)
+	check(t, err)
 	return answer
 }
 
@@ -78,12 +78,12 @@ func TestEveryReleasedFormatStillOpens(t *testing.T) {
 			writeFixture(t, fixture)
 		}
 		content, err := os.ReadFile(filepath.Join(fixture, "answers.json"))
-		succeed(t, err)
+		check(t, err)
 		var exchanges []exchange
-		succeed(t, json.Unmarshal(content, &exchanges))
+		check(t, json.Unmarshal(content, &exchanges))
 
 		copied, restored := t.TempDir(), t.TempDir()
-		succeed(t, os.CopyFS(copied, os.DirFS(filepath.Join(fixture, "folder"))))
+		check(t, os.CopyFS(copied, os.DirFS(filepath.Join(fixture, "folder"))))
 		requireOutcome(t, 0, "restored", "restore", "--data="+restored, filepath.Join(fixture, "backup"))
 		for name, dir := range map[string]string{"folder": copied, "backup": restored} {
 			r := nodetest.Start(t, "--data="+dir)
@@ -99,8 +99,8 @@ func TestEveryReleasedFormatStillOpens(t *testing.T) {
 
 // writeFixture stores a little of everything, and records what the relay then answers.
 func writeFixture(t *testing.T, fixture string) {
-	succeed(t, os.MkdirAll("testdata", 0o755))
-	succeed(t, os.Mkdir(fixture, 0o755))
+	check(t, os.MkdirAll("testdata", 0o755))
+	check(t, os.Mkdir(fixture, 0o755))
 	r := nodetest.Start(t)
 	exchanges := storeGames(r)
 	exchanges = append(exchanges, storePuzzles(t, r)...)
@@ -111,15 +111,15 @@ func writeFixture(t *testing.T, fixture string) {
 	var lines []byte
 	for _, e := range exchanges {
 		line, err := json.Marshal(e)
-		succeed(t, err)
+		check(t, err)
 		lines = fmt.Appendf(lines, ",\n%s", line)
 	}
-	succeed(t, os.WriteFile(filepath.Join(fixture, "answers.json"), fmt.Appendf(nil, "[%s\n]\n", lines[1:]), 0o644))
+	check(t, os.WriteFile(filepath.Join(fixture, "answers.json"), fmt.Appendf(nil, "[%s\n]\n", lines[1:]), 0o644))
 	requireOutcome(t, 0, "", "backup", "--data="+r.Settings().Data, filepath.Join(fixture, "backup"))
 	r.Stop()
 	// A megabyte of zeros, which Badger makes again.
-	succeed(t, os.Remove(filepath.Join(r.Settings().Data, "tables", "DISCARD")))
-	succeed(t, os.CopyFS(filepath.Join(fixture, "folder"), os.DirFS(r.Settings().Data)))
+	check(t, os.Remove(filepath.Join(r.Settings().Data, "tables", "DISCARD")))
+	check(t, os.CopyFS(filepath.Join(fixture, "folder"), os.DirFS(r.Settings().Data)))
 }
 
 func storeGames(r *nodetest.Relay) []exchange {
@@ -143,8 +143,8 @@ func storePuzzles(t *testing.T, r *nodetest.Relay) []exchange {
 		g.Verdict(puzzle, traffic.VerdictOptions{Validator: validator, Themes: []string{"quiet-key"}}),
 		g.Verdict(declined, traffic.VerdictOptions{Validator: validator, Verdict: "unsupported"}))
 	modules := filepath.Join(r.Settings().Data, "modules")
-	succeed(t, os.MkdirAll(modules, 0o700))
-	succeed(t, os.WriteFile(filepath.Join(modules, digest), []byte("wasm"), 0o600))
+	check(t, os.MkdirAll(modules, 0o700))
+	check(t, os.WriteFile(filepath.Join(modules, digest), []byte("wasm"), 0o600))
 	by := "?validator=" + validator.Public
 	return []exchange{
 		{Path: "/api/v1/puzzles" + by}, {Path: "/api/v1/puzzles" + by + "&theme=quiet-key"}, {Path: "/api/v1/puzzles/facets" + by},
