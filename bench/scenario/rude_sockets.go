@@ -135,7 +135,9 @@ func costlyFilters(s *siege) error {
 	for i := range authors {
 		authors[i] = s.traffic.ID()
 	}
-	from, answered := s.newAddress(), s.awaitType("EOSE")
+	from := s.newAddress()
+	// An address in debt may never get as far as an EOSE.
+	answered := s.await(func(message client.Message, _ error) bool { return message.Subscription != "" })
 	for _, request := range [][]byte{
 		client.ReqMessage("scan", scans...),
 		[]byte(`["COUNT","count",` + strings.Join(scans, ",") + `]`),
