@@ -66,7 +66,7 @@ func (l *Link) saveSnapshot(ctx context.Context, db *kv.DB, dataFormat int, seq 
 	content, file := io.Pipe()
 	var writing sync.WaitGroup
 	writing.Go(func() { file.CloseWithError(backup.Write(file, db, dataFormat)) })
-	_, err = bucket.Put(ctx, object, content)
+	err = l.uploadSnapshot(ctx, bucket, object.Name, content)
 	content.CloseWithError(err)
 	writing.Wait()
 	if err != nil {
@@ -86,7 +86,7 @@ func (l *Link) saveSnapshot(ctx context.Context, db *kv.DB, dataFormat int, seq 
 }
 
 func verifySnapshot(ctx context.Context, bucket jetstream.ObjectStore, name string) error {
-	content, err := bucket.Get(ctx, name)
+	content, err := openDownload(ctx, bucket, name, stallTime)
 	if err == nil {
 		defer content.Close()
 		_, err = backup.Verify(content)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"time"
 
@@ -72,11 +73,17 @@ func (l *Link) askLeader(ctx context.Context) (jetstream.Stream, error) {
 	if err != nil {
 		return nil, err
 	}
-	// While there is no leader any replica answers, however far behind it is.
-	if info := stream.CachedInfo(); info.Config.Replicas > 1 && (info.Cluster == nil || info.Cluster.Leader == "") {
-		return nil, errors.New("the stream has no leader")
+	if info := stream.CachedInfo(); info.Config.Replicas > 1 && !isFromLeader(info.Cluster) {
+		return nil, errors.New("the stream's leader has not answered")
 	}
 	return stream, nil
+}
+
+// isFromLeader is needed because a replica may answer too, however far behind it is: any while it
+// knows no leader, and the preferred one of a new stream. Whoever answers lists only the others.
+func isFromLeader(group *jetstream.ClusterInfo) bool {
+	return group != nil && group.Leader != "" &&
+		!slices.ContainsFunc(group.Replicas, func(other *jetstream.PeerInfo) bool { return other.Name == group.Leader })
 }
 
 func identify(stream jetstream.Stream) (identity, error) {
