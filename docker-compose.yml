@@ -93,20 +93,24 @@ services:
   node-1: &node
     <<: *relay
     profiles: [cluster]
-    environment:
+    environment: &node-environment
       <<: *relay-environment
       GAMERELAY_NATS: nats://nats-1:4222,nats://nats-2:4222,nats://nats-3:4222
+      # Signed requests must name this. Behind a balancer, give all three its address.
+      GAMERELAY_PUBLIC_URL: ws://127.0.0.1:7451
     ports: ["127.0.0.1:7451:7447"]
     volumes: ["node-1-data:/data", "./deploy/config:/etc/gamerelay:ro"]
     depends_on: [nats-1, nats-2, nats-3]
 
   node-2:
     <<: *node
+    environment: {<<: *node-environment, GAMERELAY_PUBLIC_URL: "ws://127.0.0.1:7452"}
     ports: ["127.0.0.1:7452:7447"]
     volumes: ["node-2-data:/data", "./deploy/config:/etc/gamerelay:ro"]
 
   node-3:
     <<: *node
+    environment: {<<: *node-environment, GAMERELAY_PUBLIC_URL: "ws://127.0.0.1:7453"}
     ports: ["127.0.0.1:7453:7447"]
     volumes: ["node-3-data:/data", "./deploy/config:/etc/gamerelay:ro"]
 

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -188,6 +189,41 @@ func TestRivalWritesGetOneVerdict(t *testing.T) {
 			t.Fatalf("%s got %s and %s", event.ID, one.Raw, other.Raw)
 		}
 	}
+	p.RequireIdentical()
+}
+
+// Under TestAcrossACluster the tests of these rules publish and read on one connection, and so on one node.
+func TestWhatOneNodeDecidesAnotherServes(t *testing.T) {
+	p := startPair(t, "--default-limit=5")
+	writer, watcher, reader := p.a.Connect(), p.b.Connect(), p.b.Connect()
+	watcher.Watch("a", `{}`)
+	game := p.a.Traffic.Game(traffic.GameOptions{Rounds: 10, Plaintext: true, NoStatus: true})
+	impostor := func() *nostr.Event { return signed(mallory, 2601, 0, nostr.Tag{"state", "end"}, game.Root()) }
+	early, deleted, expiring := impostor(), signed(alice, 7, 0), signed(alice, 7, 0, nostr.Tag{"expiration", fmt.Sprint(now + 10)})
+	older, newer := signed(alice, 0, -1), signed(alice, 0, 0)
+	accepted := slices.Concat([]*nostr.Event{early}, game.Events, []*nostr.Event{
+		deleted, expiring, older, newer, signed(alice, 5, 0, nostr.Tag{"e", deleted.ID}),
+		signed(game.GM, 5, 0, nostr.Tag{"e", game.Start.ID}, nostr.Tag{"e", game.Lobby.ID}),
+	})
+	acceptAll(t, writer, accepted...)
+	writer.Answers(impostor(), "restricted:")
+	writer.Answers(signed(mallory, 21601, 0, nostr.Tag{"state", "status"}, game.Root()), "restricted:")
+	writer.Answers(signed(alice, 1, 0), "blocked:")
+	writer.Answers(deleted, "blocked:")
+	writer.Answers(older, "duplicate:")
+
+	expect(t, reader.Stored(logOf(game)), game.Log()...)
+	expect(t, reader.Stored(byID(early), byID(deleted), byID(older), byID(game.Lobby)))
+	expect(t, reader.Stored(`{"kinds":[0]}`), newer)
+	expect(t, reader.Stored(`{"kinds":[7]}`), expiring)
+	expectCount(t, reader, 3, `{"kinds":[5,7]}`)
+	if result := reader.Ask(`{}`); len(result.Events) != 5 {
+		t.Errorf("a broad filter got %d events", len(result.Events))
+	}
+	p.Settle()
+	expect(t, watcher.Live(), accepted...)
+	p.a.Time.Advance(10 * time.Second)
+	expect(t, reader.Stored(`{"kinds":[7]}`))
 	p.RequireIdentical()
 }
 
