@@ -23,11 +23,11 @@ type download struct {
 	stalled  *time.Timer // runs only while NATS is waited for
 }
 
-// openDownload returns a reader that fails once ctx has ended, or nothing has come for as long as patience.
-func openDownload(ctx context.Context, bucket jetstream.ObjectStore, name string, patience time.Duration) (_ *download, err error) {
-	d := &download{patience: patience}
+// openDownload returns a reader that fails once ctx has ended, or nothing has come for stallTime.
+func openDownload(ctx context.Context, bucket jetstream.ObjectStore, name string) (_ *download, err error) {
+	d := &download{patience: stallTime}
 	d.ctx, d.cancel = context.WithCancelCause(ctx)
-	d.stalled = time.AfterFunc(patience, func() { d.cancel(errStalled) })
+	d.stalled = time.AfterFunc(stallTime, func() { d.cancel(errStalled) })
 	defer d.stalled.Stop()
 	if d.object, err = bucket.Get(nearDeadline{d.ctx}, name); err != nil {
 		defer d.cancel(nil)

@@ -156,7 +156,7 @@ func (j *joining) restore(ctx context.Context) error {
 	if err := errors.Join(migrations.MarkRestoring(j.dir), j.close()); err != nil {
 		return fatal{err}
 	}
-	content, err := openDownload(ctx, bucket, newest.name, stallTime)
+	content, err := openDownload(ctx, bucket, newest.name)
 	if err != nil {
 		return err
 	}

@@ -55,7 +55,7 @@ func (l *Log) fetchModule(ctx context.Context, name []byte) error {
 	if err != nil {
 		return err
 	}
-	content, err := openDownload(ctx, bucket, digest.String(), stallTime)
+	content, err := openDownload(ctx, bucket, digest.String())
 	if err != nil {
 		return fmt.Errorf("fetch the module %s: %w", digest, err)
 	}

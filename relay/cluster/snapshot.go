@@ -86,7 +86,7 @@ func (l *Link) saveSnapshot(ctx context.Context, db *kv.DB, dataFormat int, seq 
 }
 
 func verifySnapshot(ctx context.Context, bucket jetstream.ObjectStore, name string) error {
-	content, err := openDownload(ctx, bucket, name, stallTime)
+	content, err := openDownload(ctx, bucket, name)
 	if err == nil {
 		defer content.Close()
 		_, err = backup.Verify(content)

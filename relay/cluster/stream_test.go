@@ -52,7 +52,7 @@ func TestADownloadOfPurgedPiecesEnds(t *testing.T) {
 		errStalled:       func(d *download) { d.patience = time.Millisecond },
 		context.Canceled: func(d *download) { time.AfterFunc(10*time.Millisecond, func() { d.cancel(nil) }) },
 	} {
-		content, err := openDownload(ctx, bucket, "old", stallTime)
+		content, err := openDownload(ctx, bucket, "old")
 		must(t, err)
 		interrupt(content)
 		if _, err := io.ReadAll(content); !errors.Is(err, want) {
