@@ -1,7 +1,10 @@
 package e2e
 
 import (
+	"errors"
 	"fmt"
+	"io"
+	"net"
 	"net/http"
 	"slices"
 	"strings"
@@ -84,6 +87,43 @@ func TestAnAddressHasOneAllowanceOfFilters(t *testing.T) {
 	relay.ConnectFrom("192.0.2.1").Watch("a", large)
 	first.Watch("a", `{}`)
 	relay.Connect().Watch("a", large)
+}
+
+func TestANeighboursChurnGetsNoQueryRefused(t *testing.T) {
+	relay := nodetest.Start(t, "--query-rate=100")
+	player, churner := relay.Connect(), relay.Connect()
+	ask := func(c *nodetest.Client, paused bool) string {
+		if c.Say(`["REQ","a",{"ids":[]}]`); paused {
+			relay.Time.AwaitSleeper(time.Second)
+			relay.Time.Advance(10 * time.Millisecond)
+		}
+		return c.Hear().Type
+	}
+	for asked := 1; ask(churner, asked > 500) != "CLOSED"; asked++ {
+		if asked > 1100 {
+			t.Fatal("the churn was never refused")
+		}
+	}
+	if got := ask(player, true); got != "EOSE" {
+		t.Errorf("its neighbour got %s", got)
+	}
+}
+
+func TestUnfinishedRequestsMakeRoomForNewOnes(t *testing.T) {
+	relay := nodetest.Start(t)
+	var waiting []net.Conn
+	for range 1025 {
+		conn, err := net.Dial("tcp", strings.TrimPrefix(relay.URL, "ws://"))
+		must(t, err)
+		defer conn.Close()
+		waiting = append(waiting, conn)
+	}
+	// Well within the ten seconds after which the relay would close it anyway.
+	must(t, waiting[0].SetReadDeadline(time.Now().Add(8*time.Second)))
+	if _, err := waiting[0].Read(make([]byte, 1)); !errors.Is(err, io.EOF) {
+		t.Errorf("the oldest connection: %v", err)
+	}
+	relay.Connect().Accepts(signed(alice, 7, 0))
 }
 
 func TestTheDefaultsCarryABusyGM(t *testing.T) {

@@ -35,6 +35,9 @@ type connection struct {
 	syncs         syncs
 	challenge     string
 	pause         time.Duration // owed, and still too short to take
+	counted       int           // events and queries
+	countedSince  time.Time
+	signatures    signatureRecord
 	filterBytes   int
 	answerWrite   func(*store.Write) // made once, not for each event
 

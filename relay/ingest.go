@@ -16,6 +16,17 @@ import (
 // connection has at most twice as many with the store, so none can crowd out the rest.
 const intakeSize = 64
 
+// signatureRecord is how a connection's signatures have turned out.
+type signatureRecord struct{ valid, forged bool }
+
+// intakeSize starts small, so that a forger is known before it has cost much.
+func (r signatureRecord) intakeSize() int {
+	if r.valid && !r.forged {
+		return intakeSize
+	}
+	return 4
+}
+
 // verdict is the content of an OK.
 type verdict struct {
 	id       string
@@ -53,7 +64,7 @@ func (c *connection) takeIn(message wire.Message, size int) {
 		a.id, a.kind = message.Claimed.ID, message.Claimed.Kind
 		a.reason = c.settings.Reword(a.kind, message.Refusal)
 	}
-	if c.intake.arrivals = append(c.intake.arrivals, a); len(c.intake.arrivals) == intakeSize {
+	if c.intake.arrivals = append(c.intake.arrivals, a); len(c.intake.arrivals) >= c.signatures.intakeSize() {
 		c.admitIntake()
 	}
 }
@@ -65,7 +76,7 @@ func (c *connection) admitIntake() {
 		return
 	}
 	absentFrom := c.screen(in)
-	c.relay.Verifier.Verify(in.checks)
+	c.verify(in.checks)
 	checks := in.checks
 	for i := range in.arrivals {
 		a := &in.arrivals[i]
@@ -80,6 +91,18 @@ func (c *connection) admitIntake() {
 	clear(in.arrivals)
 	in.arrivals, in.checks, c.intake = in.arrivals[:0], in.checks[:0], nil
 	intakes.Put(in)
+}
+
+func (c *connection) verify(checks []verify.Check) {
+	if c.signatures.forged && len(checks) > 0 {
+		c.flush()
+		defer c.relay.takeTurn()()
+	}
+	c.relay.Verifier.Verify(checks)
+	for i := range checks {
+		c.signatures.valid = c.signatures.valid || checks[i].Valid
+		c.signatures.forged = c.signatures.forged || !checks[i].Valid
+	}
 }
 
 // screen decides what it can without a signature, and lists the checks for the
@@ -128,7 +151,7 @@ func (c *connection) judgeUnsigned(event *wire.Event) (refusal string) {
 
 func (c *connection) judgeSigned(a *arrival, validSignature bool) (refusal string) {
 	if !validSignature {
-		c.wasted++
+		c.spend(limit.Waste, forgeryWeight)
 		return c.settings.Reword(a.kind, wire.BadSignature)
 	}
 	switch c.settings.Standing(context.Background(), &a.event.Event) {

@@ -16,6 +16,8 @@ const (
 	longScan = 1 << 16
 	// tagsPerEvent is how many tags cost the store about as much as a whole event.
 	tagsPerEvent = 8
+	// forgeryWeight is how many other wasted messages a forged signature counts as.
+	forgeryWeight = 10
 	// rationing is how much more the bytes of a Rationed event count.
 	rationing = 64
 )
@@ -25,17 +27,34 @@ var errConnectionEnding = errors.New("the connection is ending")
 // weight is how many events of a rate budget the event takes.
 func weight(event *wire.Event) int { return 1 + len(event.Tags)/tagsPerEvent }
 
-// spend charges the address, and stops reading while it is over budget. It
-// reports whether the address has been so for too long. It is for the connection's goroutine.
+// spend charges the address, and stops reading while it is over budget. It reports whether
+// that has lasted too long, with this connection a cause of it. It is for the connection's goroutine.
 func (c *connection) spend(budget limit.Budget, amount int) (refuse bool) {
-	charge := c.relay.addresses.Spend(c.address, budget, amount, &c.settings.Rates, c.relay.Clock.Now())
+	now := c.relay.Clock.Now()
+	charge := c.relay.addresses.Spend(c.address, budget, amount, &c.settings.Rates, now)
 	if c.pause += charge.Wait; c.pause >= shortestPause {
 		c.submit()
 		c.flush()
 		c.sleep(c.pause)
 		c.pause = 0
 	}
-	return charge.Refuse
+	return (budget == limit.Events || budget == limit.Queries) && c.isHeavy(amount, c.settings.Rates[budget], now) && charge.Refuse
+}
+
+// isHeavy counts what the connection itself asks, and reports whether that is
+// more than a fiftieth of its address's rate. A game's client stays far below.
+func (c *connection) isHeavy(amount, rate int, now time.Time) bool {
+	if now.Sub(c.countedSince) > limit.Patience {
+		c.counted, c.countedSince = c.counted/4, now
+	}
+	c.counted += amount
+	return c.counted*50 > rate*int(limit.Patience/time.Second)
+}
+
+// takeTurn waits for one of the cores that heavy work may use, and returns how to give it back.
+func (r *Relay) takeTurn() (done func()) {
+	r.heavyWork <- struct{}{}
+	return func() { <-r.heavyWork }
 }
 
 func (c *connection) sleep(d time.Duration) {
@@ -61,8 +80,7 @@ func (c *connection) step(query *store.Query, yield func(store.Record) bool) err
 	}
 	before := query.Work()
 	if before >= longScan {
-		c.relay.longScans <- struct{}{}
-		defer func() { <-c.relay.longScans }()
+		defer c.relay.takeTurn()()
 	}
 	err := query.Step(yield)
 	charge := c.relay.addresses.Spend(c.address, limit.Work, query.Work()-before, &c.relay.settings.Load().Rates, c.relay.Clock.Now())

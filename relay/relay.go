@@ -51,9 +51,9 @@ type Relay struct {
 	pool      *socket.Pool
 	// committed gathers the connections that one commit sends to. It belongs to the store's writer.
 	committed socket.Flusher
-	// longScans has a slot for each query that may be past its first steps. One
-	// core is left out, so that broad queries never take all from live games.
-	longScans chan struct{}
+	// heavyWork has a slot for each core but one, so that long scans and
+	// forgers' signatures never take all from live games.
+	heavyWork chan struct{}
 
 	mu          sync.Mutex
 	connections map[*connection]struct{}
@@ -66,7 +66,7 @@ type Relay struct {
 func New(options Options, settings Settings) *Relay {
 	r := &Relay{
 		Options: options, replays: newReplaySet(), addresses: limit.NewTable(), pool: socket.NewPool(),
-		longScans: make(chan struct{}, max(runtime.GOMAXPROCS(0)-1, 1)), connections: map[*connection]struct{}{},
+		heavyWork: make(chan struct{}, max(runtime.GOMAXPROCS(0)-1, 1)), connections: map[*connection]struct{}{},
 	}
 	r.Configure(settings)
 	r.Store.Listen((*commitListener)(r))

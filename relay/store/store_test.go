@@ -68,15 +68,17 @@ func TestAStaleLookUpDoesNotStoreTwice(t *testing.T) {
 	}
 }
 
-// allergic fails on kind 7, and panics on kind 8.
+// allergic fails on kind 7, panics on kind 8, and writes too long a key for kind 9.
 type allergic struct{}
 
 func (allergic) Removed(*store.Tx, *wire.Event) error { return nil }
 
-func (allergic) Added(_ *store.Tx, event *wire.Event) error {
+func (allergic) Added(tx *store.Tx, event *wire.Event) error {
 	switch event.Kind {
 	case 7:
 		return errors.New("no")
+	case 9:
+		tx.Set(make([]byte, 70_000), nil)
 	case 8:
 		panic("no")
 	}
@@ -86,7 +88,7 @@ func (allergic) Added(_ *store.Tx, event *wire.Event) error {
 func TestOneBadWriteFailsAlone(t *testing.T) {
 	f := open(t, allergic{})
 	var writes []*store.Write
-	for _, kind := range []int{1, 7, 1, 8, 1} {
+	for _, kind := range []int{1, 7, 1, 8, 1, 9} {
 		writes = append(writes, write(f.event(alice, kind, 1)))
 	}
 	f.Apply(writes...)

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"gamerelay/relay/store/kv"
@@ -57,7 +58,7 @@ func (tx *Tx) apply(w *Write) (err error) {
 	if err != nil {
 		return err
 	}
-	return tx.failure
+	return errors.Join(tx.failure, tx.batch.Err())
 }
 
 // admit decides what becomes of a storable event, and carries that out.

@@ -115,7 +115,8 @@ func (env Environment) serveHTTP(ctx context.Context, listener net.Listener, han
 		BaseContext:       func(net.Listener) context.Context { return ctx },
 		ReadHeaderTimeout: 10 * time.Second,
 		IdleTimeout:       2 * time.Minute,
-		MaxHeaderBytes:    32 << 10,
+		MaxHeaderBytes:    16 << 10,
+		ConnState:         new(waitingRoom).track,
 		ErrorLog:          slog.NewLogLogger(env.Log.Handler(), slog.LevelWarn),
 	}
 	failed := make(chan error, 1)

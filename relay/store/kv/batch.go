@@ -2,9 +2,12 @@ package kv
 
 import (
 	"encoding/binary"
+	"fmt"
 	"slices"
 	"strings"
 )
+
+const maxKeySize = 65000
 
 // change sets a key, or deletes it if value is nil.
 type change struct {
@@ -18,6 +21,7 @@ type Batch struct {
 	base     *Snapshot
 	changes  []change       // one for each key
 	latest   map[string]int // by key, into changes
+	err      error
 	bytes    int
 	expected int // changes; growing the map costs as much as filling it
 }
@@ -34,6 +38,9 @@ func (b *Batch) Set(key, value []byte) {
 func (b *Batch) Delete(key []byte) { b.record(key, nil) }
 
 func (b *Batch) record(key, value []byte) {
+	if len(key) == 0 || len(key) > maxKeySize || len(value) > MaxValueSize {
+		b.err = fmt.Errorf("cannot store a key of %d bytes with a value of %d", len(key), len(value))
+	}
 	b.bytes += len(key) + len(value)
 	if at, found := b.latest[string(key)]; found {
 		b.changes[at].value = value
@@ -46,6 +53,10 @@ func (b *Batch) record(key, value []byte) {
 	b.latest[kept] = len(b.changes)
 	b.changes = append(b.changes, change{kept, value})
 }
+
+// Err reports a change that Badger would refuse. Commit fails with it before the
+// journal has the change, where it would fail every recovery too.
+func (b *Batch) Err() error { return b.err }
 
 // Len is the number of keys changed.
 func (b *Batch) Len() int { return len(b.changes) }

@@ -109,7 +109,7 @@ func (db *DB) Commit(batch *Batch) (uint64, error) {
 	if len(batch.changes) == 0 {
 		return batch.base.version, nil
 	}
-	if err := db.Err(); err != nil {
+	if err := errors.Join(db.Err(), batch.Err()); err != nil {
 		return 0, err
 	}
 	if err := db.ensureRoom(batch.bytes); err != nil {
