@@ -3,6 +3,7 @@ package nodetest
 import (
 	"cmp"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -22,7 +23,8 @@ type Client struct {
 	// Challenge is what Connect was greeted with.
 	Challenge   string
 	t           testing.TB
-	node, front *Relay // where Connect led, and what it was called on
+	keys        []traffic.Key // that ConnectAs has authenticated
+	node, front *Relay        // where Connect led, and what it was called on
 }
 
 // Connect opens a connection, which is closed when the test ends.
@@ -59,6 +61,7 @@ func (r *Relay) AuthEvent(c *Client, key traffic.Key) *nostr.Event {
 func (r *Relay) ConnectAs(keys ...traffic.Key) *Client {
 	r.t.Helper()
 	c := r.Connect()
+	c.keys = keys
 	for _, key := range keys {
 		c.Say(`["AUTH",` + r.AuthEvent(c, key).String() + `]`)
 		if ok := c.Hear(); !ok.Accepted {
@@ -114,7 +117,23 @@ func (c *Client) Ask(filters ...string) client.Result {
 }
 
 // Stored returns the ids that a REQ gets, in order, and requires it to end in EOSE.
+// In a Balanced cluster it asks another node first, and requires the same answer of both.
 func (c *Client) Stored(filters ...string) []string {
+	c.t.Helper()
+	if c.front == nil || c.front.cluster == nil {
+		return c.storedHere(filters)
+	}
+	nodes := c.front.cluster.Nodes
+	other := nodes[(slices.Index(nodes, c.node)+1)%len(nodes)].ConnectAs(c.keys...)
+	there, here := other.storedHere(filters), c.storedHere(filters)
+	if !slices.Equal(there, here) {
+		c.t.Fatalf("%v: another node has %.6s, and this one %.6s", filters, there, here)
+	}
+	must(c.t, other.Close())
+	return here
+}
+
+func (c *Client) storedHere(filters []string) []string {
 	c.t.Helper()
 	result := c.Ask(filters...)
 	if result.Closed {
