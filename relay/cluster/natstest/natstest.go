@@ -7,6 +7,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -68,13 +69,16 @@ func Launch(count int, adjust ...func(*server.Options)) (*Servers, error) {
 	return s, nil
 }
 
+// portsTried keeps a port from being offered twice, or probed while its server is down.
+var portsTried atomic.Int64
+
 // FreePorts returns ports of 127.0.0.1 that nothing listens on. They lie below the range
 // from which systems give out ports, so no connection takes one while its server is down.
 func FreePorts(count int) (ports []int, err error) {
 	const first, span = 10_000, 20_000
-	start := int(time.Now().UnixNano() / 1000 % span)
+	start := os.Getpid() % 100 * (span / 100) // keeps the tests of other packages apart
 	for i := 0; len(ports) < count; i++ {
-		port := first + (start+i)%span
+		port := first + (start+int(portsTried.Add(1)))%span
 		listener, err := net.Listen("tcp", fmt.Sprint("127.0.0.1:", port))
 		if err == nil {
 			defer listener.Close()
