@@ -33,7 +33,7 @@ func badgerOptions(dir string, log *slog.Logger) badger.Options {
 		WithBlockCacheSize(32 << 20).
 		WithNumCompactors(2).
 		WithNumLevelZeroTablesStall(30). // a stall would hold up every OK
-		WithBaseTableSize(1 << 20).      // each table being built takes twice this
+		WithBaseTableSize(2 << 20).      // Badger keeps eight buffers for building tables, each of twice this or more
 		WithBaseLevelSize(64 << 20).
 		WithValueLogFileSize(MaxValueSize + 1<<20).
 		WithVerifyValueChecksum(true)
