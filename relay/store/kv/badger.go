@@ -120,6 +120,10 @@ func (l badgerLog) Errorf(format string, args ...any) {
 }
 
 func (l badgerLog) Warningf(format string, args ...any) {
+	// The block cache is small on purpose, and no setting changes it.
+	if strings.Contains(format, "cache might be too small") || strings.Contains(format, "Cache life expectancy") {
+		return
+	}
 	l.log.Warn("badger", "detail", strings.TrimSpace(fmt.Sprintf(format, args...)))
 }
 
