@@ -109,6 +109,7 @@ func TestEphemeralEventsAreForwardedOnceAndNeverStored(t *testing.T) {
 		return signed(alice, 21602, seconds, nostr.Tag{"game", "go"})
 	}
 	c.Accepts(request(0))
+	relay.Settle()
 	expect(t, reader.Watch("a", `{}`))
 	event := request(-600)
 	if oks := pipeline(t, c, event, event); oks[0].Reason != "" || !strings.HasPrefix(oks[1].Reason, "duplicate:") {
