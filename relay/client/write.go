@@ -19,9 +19,6 @@ func (c *Conn) Send(messages ...[]byte) error {
 	return c.SendFrames(frames)
 }
 
-// SendText is Send for one message in a string.
-func (c *Conn) SendText(message string) error { return c.Send([]byte(message)) }
-
 // SendFrames writes bytes that are already WebSocket frames, such as those of AppendFrame, unchecked.
 // After a failed write every later one fails, but what the relay sent can still be read.
 func (c *Conn) SendFrames(frames []byte) error {
