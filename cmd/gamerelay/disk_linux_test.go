@@ -19,7 +19,7 @@ import (
 )
 
 var (
-	diskReserve = flag.Int64("disk.reserve", 128, "--disk-reserve of the disk tests, in MiB")
+	diskReserve = flag.Int64("disk.reserve", 256, "--disk-reserve of the disk tests, in MiB")
 	diskRoom    = flag.Int64("disk.room", 4, "MiB that publishing can fill before it reaches the reserve")
 )
 

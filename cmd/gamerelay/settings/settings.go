@@ -26,7 +26,7 @@ type Settings struct {
 // tagged restart cannot be changed by a reload.
 type Storage struct {
 	Config string `placeholder:"FILE" restart:"" help:"TOML file of settings, named like these flags. Flags and variables override it."`
-	Data   string `default:"./data" placeholder:"DIR" restart:"" help:"Data folder; created if it is missing."`
+	Data   string `default:"./data" placeholder:"DIR" restart:"" help:"The data folder."`
 }
 
 // Server says where the relay listens and how it logs.
@@ -72,7 +72,7 @@ type Limits struct {
 	MaxLimit            int  `default:"100000" help:"Highest limit that is honoured."`
 	MaxSyncEvents       int  `default:"1000000" help:"Most events that the filter of one NIP-77 sync may match."`
 	ModuleQuota         Size `default:"1GiB" help:"Disk for all uploaded modules together."`
-	DiskReserve         Size `default:"512MiB" help:"Below this much free disk, only events of running games are stored; below half of it, none."`
+	DiskReserve         Size `default:"512MiB" help:"Below this much free disk, only events of running games are stored; below half of it, none. At least 256MiB."`
 	MaxConnections      int  `default:"20000" help:"Most open connections."`
 	MaxBacklog          Size `default:"16MiB" help:"Live events that may wait for one reader before it is closed. Its filters may take as much again."`
 	MaxConnectionMemory Size `default:"192MiB" help:"Backlogs, filters and unfinished messages of all connections. Past it, the largest holders are closed."`
@@ -101,6 +101,9 @@ type Cluster struct {
 	NATSSnapshotInterval time.Duration `name:"nats-snapshot-interval" default:"6h" restart:"" help:"Time between snapshots. The stream keeps what was written since the last but one."`
 }
 
+// leastDiskReserve leaves Badger, which gets half of it, room to merge its tables and to close.
+const leastDiskReserve Size = 256 << 20
+
 // Validate names each setting that is out of range.
 func (s *Settings) Validate() error {
 	const kib, mib, anyCount = 1 << 10, 1 << 20, 1 << 30
@@ -125,6 +128,9 @@ func (s *Settings) Validate() error {
 		within("request-rate", s.RequestRate, 0, anyCount),
 		within("nats-timeout", s.NATSTimeout, 100*time.Millisecond, time.Minute),
 		within("nats-snapshot-interval", s.NATSSnapshotInterval, time.Minute, 30*24*time.Hour),
+	}
+	if s.DiskReserve < leastDiskReserve {
+		errs = append(errs, fmt.Errorf("--disk-reserve must be at least %v, not %v: less can leave no room for a clean stop", leastDiskReserve, s.DiskReserve))
 	}
 	if (s.NATSCert == "") != (s.NATSKey == "") {
 		errs = append(errs, errors.New("--nats-cert and --nats-key must be given together"))
