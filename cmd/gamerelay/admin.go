@@ -18,9 +18,9 @@ import (
 
 type adminCommand struct {
 	settings.Storage
-	Relay   settings.URL `placeholder:"URL" help:"Manage the relay at this URL instead of the data folder."`
-	KeyFile string       `placeholder:"FILE" help:"File with an administrator's secret key for --relay, as hex or nsec. Default: the variable NOSTR_SECRET_KEY."`
-	JSON    bool         `help:"Print the result as JSON."`
+	Relay   *settings.URL `placeholder:"URL" env:"-" help:"Manage the relay at this URL instead of the data folder."`
+	KeyFile string        `placeholder:"FILE" env:"-" help:"File with an administrator's secret key for --relay, as hex or nsec. Default: the variable NOSTR_SECRET_KEY."`
+	JSON    bool          `env:"-" help:"Print the result as JSON."`
 
 	Method string   `arg:"" help:"One of the methods above."`
 	Params []string `arg:"" optional:"" sep:"none" help:"Its parameters. A KEY is hex or an npub."`
@@ -36,14 +36,21 @@ func (*adminCommand) Help() string {
 	return help.String()
 }
 
+// Validate is called by kong. An empty value, as from an unset shell variable, must not send the call to the local folder.
+func (a *adminCommand) Validate() error {
+	if a.Relay != nil && *a.Relay == "" {
+		return errors.New("--relay must be a URL such as wss://relay.example")
+	}
+	return nil
+}
+
 func (a *adminCommand) Run(ctx context.Context, c *console) error {
 	body, err := admin.EncodeCall(a.Method, a.Params...)
 	if err != nil {
-		fmt.Fprintln(c.stderr, "gamerelay:", err)
-		return exitStatus(usageError)
+		return usageError{err}
 	}
 	call := a.callFolder
-	if a.Relay != "" {
+	if a.Relay != nil {
 		call = a.callRelay
 	}
 	result, err := call(ctx, c, body)
@@ -77,5 +84,5 @@ func (a *adminCommand) callRelay(ctx context.Context, _ *console, body []byte) (
 	stay := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 	client := &http.Client{Timeout: patience, CheckRedirect: stay}
 	defer client.CloseIdleConnections()
-	return admin.Client{HTTP: client, URL: relayurl.HTTP(string(a.Relay)), Secret: secret, Now: time.Now}.Call(ctx, body)
+	return admin.Client{HTTP: client, URL: relayurl.HTTP(string(*a.Relay)), Secret: secret, Now: time.Now}.Call(ctx, body)
 }

@@ -39,6 +39,7 @@ func TestAdminOnAFolderRunningOrNot(t *testing.T) {
 	requireOutcome(t, 0, `[{"pubkey":"`+key.Public+`"}]`, "admin", data, "--json", "listallowedpubkeys")
 	requireOutcome(t, 0, "\n2600\n2601\n", "admin", data, "listallowedkinds")
 	requireOutcome(t, 2, "banpubkey KEY [REASON]", "admin", data, "banpubkey")
+	requireOutcome(t, 2, "--relay", "admin", data, "--relay=", "banpubkey", key.Public)
 	requireOutcome(t, 1, "not a relay's data folder", "admin", "--data", t.TempDir(), "listblockedips")
 }
 

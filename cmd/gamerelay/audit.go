@@ -1,13 +1,13 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
-	"os"
 	"strings"
 	"time"
 
@@ -97,17 +97,16 @@ func (a *auditCommand) load(ctx context.Context, c *console) (log *gamelog.Log, 
 			return err
 		})
 		return log, err
+	case a.Source == "" && isTerminal(c.stdin):
+		return nil, errors.New("give a game id, name a file of events, or pipe them in")
 	}
-	name, input := "standard input", c.stdin
-	if a.Source != "" && a.Source != "-" {
-		file, err := os.Open(a.Source)
-		if err != nil {
-			return nil, fmt.Errorf("%w; name a file of events, or a game id of 64 hex digits", err)
-		}
-		defer file.Close()
-		name, input = a.Source, file
+	name := cmp.Or(a.Source, standardStream)
+	file, err := c.openInput(name)
+	if err != nil {
+		return nil, fmt.Errorf("%w (or give a game id of 64 hex digits)", err)
 	}
-	return readGameLog(name, input, a.Game, c.stderr)
+	defer file.Close()
+	return readGameLog(inputName(name), file, a.Game, c.stderr)
 }
 
 // fetchGameLog takes the log and not the relay's own audit, so that the verdict needs no trust in the relay.

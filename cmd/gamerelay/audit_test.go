@@ -9,8 +9,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/nbd-wtf/go-nostr"
-
 	"gamerelay/bench/traffic"
 	"gamerelay/cmd/gamerelay/node/nodetest"
 	"gamerelay/index/audit"
@@ -26,38 +24,30 @@ func requireAudit(t *testing.T, stdin string, status int, part string, args ...s
 	}
 }
 
-func auditInput(events ...*nostr.Event) string {
-	var text strings.Builder
-	for _, event := range events {
-		text.WriteString(event.String() + "\n")
-	}
-	return text.String()
-}
-
 func TestAuditOfFiles(t *testing.T) {
 	games := traffic.New(1, nodetest.Epoch).Games(2, traffic.GameOptions{Rounds: 2})
-	game, honest := games[0], auditInput(games[0].Events...)
+	game, honest := games[0], linesOf(games[0].Events...)
 	path := filepath.Join(t.TempDir(), "game.jsonl")
 	if err := os.WriteFile(path, []byte(honest), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	requireAudit(t, "", 0, "PASS", path)
-	requireAudit(t, auditInput(game.Start, game.Rounds[0].Delta), 4, "cited_move_missing", "-")
+	requireAudit(t, linesOf(game.Start, game.Rounds[0].Delta), 4, "cited_move_missing", "-")
 
 	fork := *game.Rounds[0].Delta
 	fork.Content = `{"seq":1,"applied":[]}`
-	requireAudit(t, honest+auditInput(game.GM.Sign(fork)), 3, "error (forked_chain)")
-	requireAudit(t, auditInput(&fork)+honest, 0, "line 1: ignored")
+	requireAudit(t, honest+linesOf(game.GM.Sign(fork)), 3, "error (forked_chain)")
+	requireAudit(t, linesOf(&fork)+honest, 0, "line 1: ignored")
 	fork.ID = fork.GetID()
-	requireAudit(t, auditInput(&fork)+honest, 0, "line 1: ignored: the signature")
+	requireAudit(t, linesOf(&fork)+honest, 0, "line 1: ignored: the signature")
 	shadow := *game.Rounds[0].Moves[0]
 	shadow.Sig = game.Start.Sig
-	requireAudit(t, auditInput(&shadow)+"not JSON\n"+honest+honest, 0, "Moves checked  4")
+	requireAudit(t, linesOf(&shadow)+"not JSON\n"+honest+honest, 0, "Moves checked  4")
 
-	both := honest + auditInput(games[1].Events...)
+	both := honest + linesOf(games[1].Events...)
 	requireAudit(t, both, 1, "pick one with --game")
 	requireAudit(t, both, 0, games[1].ID, "--game", games[1].ID)
-	requireAudit(t, auditInput(game.Log()...), 1, "no game's start")
+	requireAudit(t, linesOf(game.Log()...), 1, "no game's start")
 	requireAudit(t, "", 1, "found no game events")
 	requireAudit(t, strings.ReplaceAll(honest, `"kind":`, `"kind":-`), 1, "the first that is broken is line 1")
 	requireAudit(t, "", 1, "no such file", path+".absent")

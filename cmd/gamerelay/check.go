@@ -12,7 +12,7 @@ import (
 
 type checkCommand struct {
 	settings.Storage
-	Repair bool `help:"Rebuild every index from the events. Followers of the puzzle feed must start again."`
+	Repair bool `env:"-" help:"Rebuild every index from the events. Followers of the puzzle feed must start again."`
 }
 
 func (k *checkCommand) Run(ctx context.Context, c *console) error {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/nbd-wtf/go-nostr"
 
@@ -80,6 +81,31 @@ func TestImportNamesBadLinesAndKeepsTheRest(t *testing.T) {
 	requireOutcome(t, 0, game.End.ID, "export", data, "--game="+game.ID)
 	requireOutcome(t, 1, "no game has this id", "export", data, "--game="+note.ID)
 	requireOutcome(t, 1, "--filter", "export", data, "--filter=")
+}
+
+func TestImportCreatesNothingForAMistypedName(t *testing.T) {
+	data := filepath.Join(t.TempDir(), "data")
+	requireOutcome(t, 1, "no such file", "import", "--data="+data, data+".jsonl")
+	requireOutcome(t, 1, "is a folder", "import", "--data="+data, t.TempDir())
+	if _, err := os.Stat(data); err == nil {
+		t.Error("the data folder was created")
+	}
+}
+
+func TestCommandsWithoutAFileDoNotWaitOnATerminal(t *testing.T) {
+	terminal, err := os.Open("/dev/ptmx")
+	if err != nil {
+		t.Skipf("no terminal can be had: %v", err)
+	}
+	defer terminal.Close()
+	_ = terminal.SetReadDeadline(time.Now()) // where that works, it turns a hang into a failure
+	for _, command := range []string{"import", "audit"} {
+		var output strings.Builder
+		status := run(t.Context(), &console{[]string{command, "--data=" + t.TempDir()}, terminal, &output, &output})
+		if status != 1 || !strings.Contains(output.String(), "pipe them in") {
+			t.Errorf("%s: got status %d and %q", command, status, &output)
+		}
+	}
 }
 
 func TestImportFollowsARunningRelaysPolicy(t *testing.T) {

@@ -11,8 +11,8 @@ import (
 
 type exportCommand struct {
 	settings.Storage
-	Filter *string `placeholder:"JSON" xor:"which" help:"Only the events that match this NIP-01 filter."`
-	Game   *string `placeholder:"ID" xor:"which" help:"Only one game, whole and in play order."`
+	Filter *string `placeholder:"JSON" xor:"which" env:"-" help:"Only the events that match this NIP-01 filter."`
+	Game   *string `placeholder:"ID" xor:"which" env:"-" help:"Only one game, whole and in play order."`
 }
 
 func (e *exportCommand) Run(ctx context.Context, c *console) error {

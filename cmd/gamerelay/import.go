@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 
 	"github.com/alecthomas/kong"
 
@@ -60,7 +59,7 @@ func (i *importCommand) checkFiles(c *console) error {
 		i.Files = []string{standardStream}
 	}
 	for _, name := range i.Files {
-		if _, err := os.Stat(name); err != nil && name != standardStream {
+		if err := checkInput(name); err != nil {
 			return err
 		}
 	}
@@ -94,9 +93,7 @@ func (t *importTally) importFile(ctx context.Context, f folder, name string) err
 		return err
 	}
 	defer file.Close()
-	if name == standardStream {
-		name = "standard input"
-	}
+	name = inputName(name)
 	err = f.stream(ctx, node.ImportPath, nil, io.NopCloser(file), eachReport(func(report node.ImportReport) { t.add(name, report) }))
 	if err != nil {
 		return fmt.Errorf("%s: %w; what is stored stays, and importing again is safe", name, err)

@@ -45,7 +45,8 @@ type exitStatus int
 
 func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
 
-const usageError = 2
+// usageError is a mistake on the command line, which gives status 2.
+type usageError struct{ error }
 
 func main() {
 	// Most of the heap is tables and caches without pointers, so collecting it sooner costs little.
@@ -58,23 +59,30 @@ func main() {
 }
 
 func run(ctx context.Context, c *console) int {
-	if len(c.args) == 0 {
-		c.args = []string{"--help"}
-	}
-	_, command, err := c.parse()
-	if err != nil {
-		fmt.Fprintln(c.stderr, "gamerelay:", err)
-		return usageError
-	}
-	command.BindTo(ctx, (*context.Context)(nil))
-	if err = command.Run(c); err == nil {
+	err := c.execute(ctx)
+	if err == nil {
 		return 0
 	}
 	if status, ok := errors.AsType[exitStatus](err); ok {
 		return int(status)
 	}
 	fmt.Fprintln(c.stderr, "gamerelay:", err)
+	if _, ok := errors.AsType[usageError](err); ok {
+		return 2
+	}
 	return 1
+}
+
+func (c *console) execute(ctx context.Context) error {
+	if len(c.args) == 0 {
+		c.args = []string{"--help"}
+	}
+	_, command, err := c.parse()
+	if err != nil {
+		return usageError{err}
+	}
+	command.BindTo(ctx, (*context.Context)(nil))
+	return command.Run(c)
 }
 
 // parse reads the arguments, the environment and the settings file afresh.
@@ -88,7 +96,7 @@ func (c *console) parse() (*commands, *kong.Context, error) {
 	}
 	command, err := parser.Parse(c.args)
 	if err == nil {
-		err = settings.CheckEnvironment(parser.Model)
+		err = settings.CheckEnvironment()
 	}
 	return parsed, command, err
 }

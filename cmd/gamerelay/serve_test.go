@@ -56,6 +56,7 @@ func TestAFailedStartIsOneClearLine(t *testing.T) {
 		{"--data=" + filepath.Join(data, "FORMAT", "below"), "", "not a directory"},
 		{"--min-pwo=1", "", "--min-pwo"},
 		{"--min-pow=1", "GAMERELAY_MIN_PWO=1", "GAMERELAY_MIN_PWO"},
+		{"--listen=" + busy, "GAMERELAY_RELAY=wss://relay.example", "GAMERELAY_RELAY"}, // a flag of admin, but no setting
 	} {
 		command := program(t, "serve", "--data", t.TempDir(), "--listen=127.0.0.1:0", "--metrics-listen=", c.flag)
 		command.Env = append(command.Env, c.variable)

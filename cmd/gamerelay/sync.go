@@ -17,10 +17,10 @@ import (
 type syncCommand struct {
 	settings.Storage
 	URL       string `arg:"" name:"url" help:"The other relay, such as wss://relay.example.com."`
-	Direction string `aliases:"dir" enum:"down,up,both" default:"both" help:"Fetch events (down), send them (up), or both."`
-	Filter    string `placeholder:"JSON" help:"Sync only the events that match this NIP-01 filter."`
-	Follow    bool   `help:"Stay connected, pass new events on as they come, and reconnect when cut off."`
-	Clocked   bool   `help:"Include the kinds whose dates are game time. Late copies can rewrite self-timed games."`
+	Direction string `aliases:"dir" enum:"down,up,both" default:"both" env:"-" help:"Fetch events (down), send them (up), or both."`
+	Filter    string `default:"{}" placeholder:"JSON" env:"-" help:"Sync only the events that match this NIP-01 filter."`
+	Follow    bool   `env:"-" help:"Stay connected, pass new events on as they come, and reconnect when cut off."`
+	Clocked   bool   `env:"-" help:"Include the kinds whose dates are game time. Late copies can rewrite self-timed games."`
 }
 
 func (s *syncCommand) Run(ctx context.Context, c *console) error {
@@ -28,8 +28,7 @@ func (s *syncCommand) Run(ctx context.Context, c *console) error {
 		URL: s.URL, Filter: s.Filter, Up: s.Direction != "down", Down: s.Direction != "up", Follow: s.Follow, Clocked: s.Clocked,
 	}
 	if _, err := request.Job(); err != nil {
-		fmt.Fprintln(c.stderr, "gamerelay:", err)
-		return exitStatus(usageError)
+		return usageError{err}
 	}
 	use := func(f folder) error { return followSync(ctx, c, f, request) }
 	if !request.Down {

@@ -82,6 +82,7 @@ func TestSyncNamesWhatIsWrong(t *testing.T) {
 	requireOutcome(t, 2, "not a relay's URL", syncArgs(local, "relay.invalid")...)
 	requireOutcome(t, 2, `"kinds" must be`, syncArgs(local, remote.URL, `--filter={"kinds":1}`)...)
 	requireOutcome(t, 2, `"limit"`, syncArgs(local, remote.URL, `--filter={"limit":1}`)...)
+	requireOutcome(t, 2, "--filter", syncArgs(local, remote.URL, "--filter=")...)
 	requireOutcome(t, 1, "did not finish: connect to", syncArgs(local, remote.URL)...)
 }
 

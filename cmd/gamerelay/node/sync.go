@@ -2,7 +2,6 @@ package node
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -24,7 +23,7 @@ const SyncPath = "/sync"
 // SyncRequest asks for a sync with another relay.
 type SyncRequest struct {
 	URL    string `json:"url"`
-	Filter string `json:"filter"` // JSON; empty for everything
+	Filter string `json:"filter"` // JSON
 	Up     bool   `json:"up"`
 	Down   bool   `json:"down"`
 	Follow bool   `json:"follow"`
@@ -46,7 +45,7 @@ func (r SyncRequest) Job() (job mirror.Job, err error) {
 	if !ok {
 		return job, fmt.Errorf("%q is not a relay's URL, such as wss://relay.example.com", r.URL)
 	}
-	filter, err := wire.DecodeFilter([]byte(cmp.Or(r.Filter, "{}")), math.MaxInt)
+	filter, err := wire.DecodeFilter([]byte(r.Filter), math.MaxInt)
 	if err != nil {
 		return job, fmt.Errorf("--filter: %w", err)
 	}

@@ -36,19 +36,13 @@ func declarations(s *Settings) []*kong.Flag {
 	return kong.Must(s, kong.DefaultEnvars(envPrefix), kong.NoDefaultHelp()).Model.Flags
 }
 
-// CheckEnvironment refuses a GAMERELAY_* variable that no command of the application reads.
-func CheckEnvironment(app *kong.Application) error {
+// CheckEnvironment refuses a GAMERELAY_* variable that is no setting. A flag that
+// concerns one run of a command, such as --repair, has no variable and is tagged env:"-".
+func CheckEnvironment() error {
 	var known []string
-	var collect func(*kong.Node)
-	collect = func(node *kong.Node) {
-		for _, flag := range node.Flags {
-			known = append(known, flag.Envs...)
-		}
-		for _, child := range node.Children {
-			collect(child)
-		}
+	for _, flag := range Declared() {
+		known = append(known, flag.Envs...)
 	}
-	collect(app.Node)
 	for _, variable := range os.Environ() {
 		if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, envPrefix+"_") && !slices.Contains(known, name) && !isServiceLink(name) {
 			return fmt.Errorf("the variable %s is no setting; `gamerelay serve --help` lists them", name)

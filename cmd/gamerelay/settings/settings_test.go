@@ -65,6 +65,7 @@ func TestABadSettingIsNamed(t *testing.T) {
 		"--kinds=1-":                     "--kinds",
 		"--gm=abc":                       "--gm",
 		"--max-backlog=1,5MiB":           "--max-backlog",
+		"--disk-reserve=255MiB":          "--disk-reserve must be at least 256 MiB",
 		"--default-limit=200000":         "--default-limit",
 		"--public-url=relay.example":     "--public-url",
 		"--trusted-proxy=proxy":          "--trusted-proxy",
@@ -77,6 +78,19 @@ func TestABadSettingIsNamed(t *testing.T) {
 		if _, err := settings.FromArgs(arg); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %s", arg, err, want)
 		}
+	}
+}
+
+func TestKubernetesServiceLinksAreNotTakenForMistypedSettings(t *testing.T) {
+	t.Setenv("KUBERNETES_SERVICE_HOST", "192.0.2.1")
+	t.Setenv("GAMERELAY_SERVICE_HOST", "192.0.2.2")
+	t.Setenv("GAMERELAY_PORT_7447_TCP", "tcp://192.0.2.2:7447")
+	if err := settings.CheckEnvironment(); err != nil {
+		t.Error(err)
+	}
+	t.Setenv("KUBERNETES_SERVICE_HOST", "")
+	if settings.CheckEnvironment() == nil {
+		t.Error("they pass outside Kubernetes too")
 	}
 }
 

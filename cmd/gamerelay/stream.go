@@ -7,14 +7,10 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"os"
 
 	"gamerelay/cmd/gamerelay/control"
 	"gamerelay/cmd/gamerelay/node"
 )
-
-// standardStream stands for standard input or output where a file is asked for.
-const standardStream = "-"
 
 // stream calls one of the node's data routes. What read is given ends in an error unless the route succeeds.
 func (f folder) stream(ctx context.Context, path string, query url.Values, body io.Reader, read func(io.Reader) error) error {
@@ -46,15 +42,4 @@ func eachReport[T node.CheckReport | node.ImportReport](visit func(T)) func(io.R
 			visit(report)
 		}
 	}
-}
-
-// openInput opens a file, or standard input.
-func (c *console) openInput(name string) (io.ReadCloser, error) {
-	if name == standardStream {
-		return io.NopCloser(c.stdin), nil
-	}
-	if info, err := os.Stat(name); err == nil && info.IsDir() {
-		return nil, errors.New(name + " is a folder; name a file")
-	}
-	return os.Open(name)
 }
