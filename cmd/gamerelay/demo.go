@@ -37,16 +37,10 @@ func (d *demoCommand) Run(ctx context.Context, c *console) (err error) {
 	if err != nil {
 		return errors.Join(err, listeners.Public.Close())
 	}
-	defer func() { err = errors.Join(err, n.Close()) }()
-
-	// The relay outlives the club, which would take its going for a fault.
-	serving, stopServing := context.WithCancel(context.WithoutCancel(ctx))
-	served := make(chan error, 1)
-	go func() { served <- n.Serve(serving, listeners) }()
 	address := listeners.Public.Addr().String()
-	err = club.Run(ctx, "ws://"+address, n.Clock, func() error { return printInvitation(c, address, folder) })
-	stopServing()
-	return errors.Join(err, <-served)
+	return serveWhile(ctx, n, listeners, func() error {
+		return club.Run(ctx, "ws://"+address, n.Clock, func() error { return printInvitation(c, address, folder) })
+	})
 }
 
 // settings starts from the defaults alone: no variable or file may point the demo at real data.

@@ -47,7 +47,7 @@ func (c *console) withFolder(ctx context.Context, s *settings.Settings, use func
 	for attempt := 0; ; attempt++ {
 		n, err := node.Open(ctx, s, c.environment(s.LogFormat, slog.LevelWarn))
 		if err == nil {
-			return serveWhile(ctx, n, func() error { return use(folder{Client: control.Client(s.Data)}) })
+			return serveWhile(ctx, n, node.Listeners{}, func() error { return use(folder{Client: control.Client(s.Data)}) })
 		}
 		if !errors.Is(err, kv.ErrLocked) || attempt == retries || ctx.Err() != nil {
 			return err
@@ -59,10 +59,11 @@ func (c *console) withFolder(ctx context.Context, s *settings.Settings, use func
 	}
 }
 
-func serveWhile(ctx context.Context, n *node.Node, work func() error) error {
+// serveWhile runs the node until work returns, even if ctx ends first, and closes it.
+func serveWhile(ctx context.Context, n *node.Node, listeners node.Listeners, work func() error) error {
 	ctx, stop := context.WithCancel(context.WithoutCancel(ctx))
 	served := make(chan error, 1)
-	go func() { served <- n.Serve(ctx, node.Listeners{}) }()
+	go func() { served <- n.Serve(ctx, listeners) }()
 	err := work()
 	stop()
 	return errors.Join(err, <-served, n.Close())

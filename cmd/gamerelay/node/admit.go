@@ -9,12 +9,12 @@ import (
 	"gamerelay/relay/wire"
 )
 
-// Screen prepares events that the operator brings in, as by import or sync. It
+// screen prepares events that the operator brings in, as by import or sync. It
 // checks their signatures and every rule but the clock window and the rates, and
 // returns a write for each. Those that need not reach the store have their
 // Outcome set, and no Event. It may run on several goroutines at once.
-func (n *Node) Screen(ctx context.Context, events []*wire.Event) []*store.Write {
-	rules, snapshot := n.TimelessRules(), n.Store.Snapshot()
+func (n *Node) screen(ctx context.Context, events []*wire.Event) []*store.Write {
+	rules, snapshot := n.timelessRules(), n.Store.Snapshot()
 	defer snapshot.Release()
 	writes := make([]*store.Write, len(events))
 	var unchecked []*store.Write
@@ -42,18 +42,18 @@ func (n *Node) Screen(ctx context.Context, events []*wire.Event) []*store.Write 
 	return writes
 }
 
-// Admit applies the screened events in order, and sets the outcomes of their writes.
+// admit applies the screened events in order, and sets the outcomes of their writes.
 // Members-only mode refuses a move until the start that seats its player is held,
 // so there a refused event is screened again once those before it are stored.
-func (n *Node) Admit(ctx context.Context, events []*wire.Event, writes []*store.Write) {
+func (n *Node) admit(ctx context.Context, events []*wire.Event, writes []*store.Write) {
 	admitted := 0
 	for i := 0; i < len(writes) && n.Settings().MembersOnly; i++ {
 		if writes[i].Reason == "" {
 			continue
 		}
-		if writes[i] = n.Screen(ctx, events[i:i+1])[0]; writes[i].Reason != "" {
+		if writes[i] = n.screen(ctx, events[i:i+1])[0]; writes[i].Reason != "" {
 			n.commit(writes[admitted:i])
-			writes[i], admitted = n.Screen(ctx, events[i:i+1])[0], i
+			writes[i], admitted = n.screen(ctx, events[i:i+1])[0], i
 		}
 	}
 	n.commit(writes[admitted:])

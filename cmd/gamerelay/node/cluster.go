@@ -4,10 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net"
-	"net/http"
-	"strings"
-	"time"
 
 	"gamerelay/cmd/gamerelay/settings"
 	"gamerelay/migrations"
@@ -59,7 +55,7 @@ func (n *Node) openCluster(link *cluster.Link) (err error) {
 	}
 	n.member = true
 	n.cluster, err = cluster.New(link, cluster.Options{
-		DB: n.DB, DataFormat: migrations.Released().Version(), Store: n.Store, Modules: n.modules.folder,
+		DB: n.DB, DataFormat: migrations.Released().Version(), Store: n.Store, Modules: n.modules,
 		Commands:         map[string]func([]byte) (*store.Write, error){admin.Command: n.followDecision},
 		Deliver:          func(event *wire.Event) { n.Relay.Deliver(event) },
 		SnapshotInterval: n.Settings().NATSSnapshotInterval,
@@ -105,67 +101,3 @@ func (n *Node) addClusterMetrics() {
 	n.Metrics.Counter("cluster_snapshot_failures_total", "Snapshots that this node began and could not finish.",
 		func() float64 { return float64(n.cluster.Stats().SnapshotFailures) })
 }
-
-// inStep holds each request back until the node has all that any node has acknowledged.
-func (n *Node) inStep(next http.Handler) http.Handler {
-	if n.cluster == nil {
-		return next
-	}
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		var err error
-		switch {
-		case r.URL.Path == "/healthz":
-		case r.URL.Path == "/readyz":
-			err = n.cluster.Ready()
-		case r.URL.Path == "/" && strings.EqualFold(r.Header.Get("Upgrade"), "websocket"):
-			// A socket outlasts an outage, and each of its reads waits for itself.
-			if state := n.cluster.Ready(); errors.Is(state, cluster.ErrCatchingUp) {
-				err = state
-			}
-		default:
-			err = n.cluster.CatchUp(r.Context())
-		}
-		if err != nil {
-			refuseUnready(w, err)
-			return
-		}
-		next.ServeHTTP(w, r)
-	})
-}
-
-func refuseUnready(w http.ResponseWriter, cause error) {
-	detail := store.ErrUnavailable.Error()
-	if errors.Is(cause, cluster.ErrCatchingUp) {
-		detail = "this node is catching up with its cluster"
-	}
-	w.Header().Set("Retry-After", "1")
-	w.Header().Set("Access-Control-Allow-Origin", "*")
-	w.Header().Set("Content-Type", "application/problem+json")
-	w.WriteHeader(http.StatusServiceUnavailable)
-	fmt.Fprintf(w, `{"title":"Service Unavailable","status":503,"detail":"not ready: %s"}`+"\n", detail)
-}
-
-// answerWhileJoining keeps a supervisor from taking a long restore for a hang. The result gives the listener back.
-func answerWhileJoining(ctx context.Context, env Environment, listener net.Listener) (stop func()) {
-	tcp, ok := listener.(*net.TCPListener)
-	if !ok {
-		return func() {}
-	}
-	mux := http.NewServeMux()
-	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
-	mux.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) { refuseUnready(w, cluster.ErrCatchingUp) })
-	ctx, cancel := context.WithCancel(ctx)
-	served := make(chan error, 1)
-	go func() { served <- env.serveHTTP(ctx, borrowedListener{tcp}, mux) }()
-	return func() {
-		cancel()
-		if err := errors.Join(<-served, tcp.SetDeadline(time.Time{})); err != nil {
-			env.Log.Warn("the listener failed while the node was joining", "error", err)
-		}
-	}
-}
-
-// borrowedListener only stops accepting when it is closed.
-type borrowedListener struct{ *net.TCPListener }
-
-func (b borrowedListener) Close() error { return b.SetDeadline(time.Unix(1, 0)) }

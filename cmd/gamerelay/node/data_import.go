@@ -69,7 +69,7 @@ func (n *Node) importEvents(w http.ResponseWriter, r *http.Request) error {
 				return ctx.Err()
 			}
 			group.Go(func() error {
-				batch.screened <- n.Screen(ctx, batch.events())
+				batch.screened <- n.screen(ctx, batch.events())
 				return nil
 			})
 		}
@@ -138,7 +138,7 @@ func (b importBatch) events() (events []*wire.Event) {
 
 func (n *Node) commitBatch(ctx context.Context, batch importBatch) (result ImportReport, err error) {
 	writes := <-batch.screened
-	n.Admit(ctx, batch.events(), writes)
+	n.admit(ctx, batch.events(), writes)
 	for _, entry := range batch.entries {
 		switch {
 		case entry.Bad != nil:

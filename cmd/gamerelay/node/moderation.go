@@ -10,7 +10,6 @@ import (
 
 	"gamerelay/cmd/gamerelay/settings"
 	"gamerelay/policies"
-	"gamerelay/relay"
 	"gamerelay/relay/admin"
 	"gamerelay/relay/store"
 	"gamerelay/relay/wire"
@@ -18,13 +17,6 @@ import (
 
 // ManagementPath takes NIP-86 calls on the socket in the data folder.
 const ManagementPath = "/admin"
-
-type moderation struct{ *admin.Ledger }
-
-func (n *Node) openModeration() (err error) {
-	n.moderation.Ledger, err = admin.Open(n.Store)
-	return err
-}
 
 // moderate commits one change and puts it into force.
 func (n *Node) moderate(change admin.Change) error {
@@ -41,7 +33,7 @@ func (n *Node) admittedKinds() policies.KindSet {
 
 // admission says which kinds, keys and events the operator admits.
 func (n *Node) admission() wire.RejectEvent {
-	rules := []wire.RejectEvent{n.rejectBannedKey, n.rejectBannedInWriter, policies.OnlyKinds(n.admittedKinds())}
+	rules := []wire.RejectEvent{n.rejectBannedKey, n.rejectBannedEvent, policies.OnlyKinds(n.admittedKinds())}
 	if s := n.Settings(); s.MembersOnly {
 		rules = append(rules, policies.MembersOnly(n.membership(s)))
 	}
@@ -62,8 +54,8 @@ func (n *Node) rejectBannedKey(_ context.Context, event *nostr.Event) (bool, str
 	return false, ""
 }
 
-// rejectBannedInWriter goes by the id alone: the writer also asks it about held events, and removes those refused.
-func (n *Node) rejectBannedInWriter(_ context.Context, event *nostr.Event) (bool, string) {
+// rejectBannedEvent goes by the id alone: the writer also asks it about held events, and removes those refused.
+func (n *Node) rejectBannedEvent(_ context.Context, event *nostr.Event) (bool, string) {
 	if n.moderation.IsBanned(admin.Events, event.ID) {
 		return true, "blocked: the operator has banned this event"
 	}
@@ -103,19 +95,9 @@ func (n *Node) isBlocked(address netip.Addr) bool {
 	return blocked
 }
 
-func (n *Node) moderatedInfo(info relay.Info) relay.Info {
-	for field, value := range map[string]*string{admin.Name: &info.Name, admin.Description: &info.Description, admin.Icon: &info.Icon} {
-		if decision, found := n.moderation.Find(admin.Info, field); found {
-			*value = decision.Text
-		}
-	}
-	info.Limitation.RestrictedWrites = n.Settings().MembersOnly || !n.admittedKinds().IsAll()
-	return info
-}
-
 func (n *Node) management() *admin.Server {
 	return &admin.Server{
-		Ledger:        n.moderation.Ledger,
+		Ledger:        n.moderation,
 		Apply:         n.moderate,
 		AdmittedKinds: func() []int { return n.admittedKinds().List() },
 		IsPermanent:   policies.IsPermanent,

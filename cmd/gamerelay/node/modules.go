@@ -3,7 +3,6 @@ package node
 import (
 	"context"
 	"net/http"
-	"path/filepath"
 	"slices"
 	"time"
 
@@ -17,19 +16,11 @@ import (
 // moduleTimeout lets the largest module through at about 450 kbit/s.
 const moduleTimeout = 5 * time.Minute
 
-// modules is the hosted modules and specifications of rule systems.
-type modules struct{ folder *blobs.Folder }
-
-func (n *Node) openModules() (err error) {
-	n.modules.folder, err = blobs.OpenFolder(filepath.Join(n.Settings().Data, "modules"))
-	return err
-}
-
-func (n *Node) moduleHeld(digest [32]byte) bool { return n.modules.folder.Has(digest) }
+func (n *Node) moduleHeld(digest [32]byte) bool { return n.modules.Has(digest) }
 
 func (n *Node) routeModules(mux *http.ServeMux, otherwise http.Handler) {
 	server := n.Relay.LimitRequests(blobs.NewServer(blobs.Options{
-		Folder: n.modules.folder, Verifier: n.Verifier, Now: n.Clock.Now, Log: n.Log, Timeout: moduleTimeout,
+		Folder: n.modules, Verifier: n.Verifier, Now: n.Clock.Now, Log: n.Log, Timeout: moduleTimeout,
 		URLs: n.ownHTTPURLs, Quota: func() int64 { return int64(n.Settings().ModuleQuota) }, MayUpload: n.mayUploadModule,
 		Share: n.shareModule,
 	}))

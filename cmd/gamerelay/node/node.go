@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net"
+	"path/filepath"
 	"sync"
 	"sync/atomic"
 
@@ -17,6 +18,8 @@ import (
 	"gamerelay/migrations"
 	"gamerelay/policies"
 	"gamerelay/relay"
+	"gamerelay/relay/admin"
+	"gamerelay/relay/blobs"
 	"gamerelay/relay/cluster"
 	"gamerelay/relay/metrics"
 	"gamerelay/relay/store"
@@ -45,10 +48,10 @@ type Node struct {
 	listening   atomic.Pointer[net.TCPAddr] // nil unless serving
 	control     net.Listener
 	disk        diskGauge
-	moderation  moderation
-	modules     modules
-	member      bool         // the folder is a cluster's
-	cluster     *cluster.Log // nil unless the node has joined it
+	moderation  *admin.Ledger
+	modules     *blobs.Folder // of rule systems, with their specifications
+	member      bool          // the folder is a cluster's
+	cluster     *cluster.Log  // nil unless the node has joined it
 }
 
 // Open opens the data folder and starts nothing. Close must follow. A folder that
@@ -80,7 +83,10 @@ func (n *Node) assemble(link *cluster.Link) (err error) {
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(n.openModeration(), n.openModules()); err != nil {
+	if n.moderation, err = admin.Open(n.Store); err != nil {
+		return err
+	}
+	if n.modules, err = blobs.OpenFolder(filepath.Join(n.Settings().Data, "modules")); err != nil {
 		return err
 	}
 	if err := n.openCluster(link); err != nil {

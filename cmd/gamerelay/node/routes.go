@@ -1,7 +1,6 @@
 package node
 
 import (
-	"fmt"
 	"net/http"
 	"net/http/pprof"
 
@@ -15,7 +14,7 @@ import (
 // publicRoutes is everything on the main listener.
 func (n *Node) publicRoutes() http.Handler {
 	mux := http.NewServeMux()
-	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
+	mux.HandleFunc("GET /healthz", serveHealth)
 	mux.HandleFunc("GET /readyz", n.serveReadiness)
 	views := n.api()
 	pages := n.pages(views)
@@ -43,14 +42,6 @@ func (n *Node) root(pages http.Handler) http.Handler {
 			pages.ServeHTTP(w, r)
 		}
 	})
-}
-
-func (n *Node) serveReadiness(w http.ResponseWriter, _ *http.Request) {
-	if n.Store.Err() != nil {
-		http.Error(w, "not ready: the disk has failed a write; see the log, then restart", http.StatusServiceUnavailable)
-		return
-	}
-	fmt.Fprintln(w, "ready")
 }
 
 // controlRoutes is everything on the socket in the data folder. Whoever can open

@@ -124,8 +124,8 @@ func (n *Node) admitForeign(ctx context.Context, events []*wire.Event) []*store.
 			writes[i] = &store.Write{Outcome: store.Refused, Reason: reason}
 		}
 	}
-	screened := n.Screen(ctx, passed)
-	n.Admit(ctx, passed, screened)
+	screened := n.screen(ctx, passed)
+	n.admit(ctx, passed, screened)
 	for i := range writes {
 		if writes[i] == nil {
 			writes[i], screened = screened[0], screened[1:]
