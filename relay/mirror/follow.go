@@ -7,8 +7,13 @@ import (
 	"gamerelay/relay/wire"
 )
 
-// heartbeat is how often a connection that is followed must show that it is alive.
-const heartbeat = time.Minute
+const (
+	// heartbeat is how often a connection that is followed must show that it is alive.
+	heartbeat = time.Minute
+	// longestRetry bounds the wait before events that are owed are tried again. It doubles while
+	// they keep failing, as on a full disk, since each try costs a whole comparison.
+	longestRetry = time.Hour
+)
 
 // follow listens on both sides before it compares them, so that an event is found
 // by the one or the other, whenever it comes. It returns when the connection fails.
@@ -22,15 +27,20 @@ func (s *session) follow(ctx context.Context) error {
 			return err
 		}
 	}
-	for {
+	for retry := heartbeat; ; {
+		s.owed = false
 		if err := s.reconcile(ctx, s.Filter); err != nil {
 			return err
 		}
+		if retry = min(2*retry, longestRetry); !s.owed {
+			retry = heartbeat
+		}
 		s.enter(Following)
-		if err := s.relayLive(ctx); err != nil {
+		gap, err := s.relayLive(ctx, s.Clock.Now().Add(retry))
+		if err != nil {
 			return err
 		}
-		s.note("events came faster than they could be moved; comparing again")
+		s.note("%s; comparing again", gap)
 	}
 }
 
@@ -49,8 +59,9 @@ func (s *session) notice(event *wire.Event) {
 	}
 }
 
-// relayLive moves events as they come. It returns nil if a backlog has overflowed.
-func (s *session) relayLive(ctx context.Context) (err error) {
+// relayLive moves events as they come, until the two sides must be compared again, and says why.
+// Events that are owed are a reason from retryAt on.
+func (s *session) relayLive(ctx context.Context, retryAt time.Time) (gap string, err error) {
 	for beat, whole := s.Clock.After(heartbeat), true; whole && err == nil; {
 		select {
 		case <-s.incoming.filled:
@@ -59,9 +70,12 @@ func (s *session) relayLive(ctx context.Context) (err error) {
 			whole, err = s.publishLive(ctx)
 		case _, open := <-s.peer.answers:
 			if !open {
-				return s.peer.failure
+				return "", s.peer.failure
 			}
-		case <-beat:
+		case now := <-beat:
+			if s.owed && !now.Before(retryAt) {
+				return "some events could not be stored", nil
+			}
 			beat = s.Clock.After(heartbeat)
 			err = s.slowDown(ctx, func() (bool, error) {
 				_, err := s.peer.query(withIDs(wire.ID{}), listValues, func([]byte) error { return nil })
@@ -69,7 +83,7 @@ func (s *session) relayLive(ctx context.Context) (err error) {
 			})
 		}
 	}
-	return err
+	return "events came faster than they could be moved", err
 }
 
 func (s *session) applyLive(ctx context.Context) (whole bool, err error) {

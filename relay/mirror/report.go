@@ -79,7 +79,8 @@ func (s *session) settle(t *Tally, accepted bool, reason string) {
 		t.Stored++
 	default:
 		t.refuse(reason)
-		if strings.HasPrefix(reason, "error:") { // no judgement on the event, which is still owed
+		if strings.HasPrefix(reason, "error:") { // no judgement on the event
+			s.owed = true
 			s.fallShort(fmt.Errorf("some events could not be stored: %.300s", reason))
 		}
 	}

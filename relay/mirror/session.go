@@ -25,6 +25,8 @@ type session struct {
 	incoming, outgoing *backlog
 	// shortfall is why the two sides may differ although the sync ran to its end.
 	shortfall error
+	// owed is set once either relay has failed to store an event that it may yet take.
+	owed bool
 }
 
 func (r *run) connect(ctx context.Context) error {
