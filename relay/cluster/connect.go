@@ -24,7 +24,6 @@ import (
 const (
 	// attemptTime bounds one request. NATS leaves many unanswered while it changes leaders.
 	attemptTime = 2 * time.Second
-	retryPause  = 100 * time.Millisecond
 	// framing is room enough for what a message holds beside one event.
 	framing = 4 << 10
 )
@@ -127,30 +126,3 @@ func (c Config) options() []nats.Option {
 
 // Close ends the connection. Log.Run must have returned.
 func (l *Link) Close() { l.nats.Close() }
-
-// fatal is an error that trying again cannot mend.
-type fatal struct{ error }
-
-func (f fatal) Unwrap() error { return f.error }
-
-func isFatal(err error) bool { return errors.As(err, new(fatal)) }
-
-// persist repeats attempt until it succeeds, fails fatally, or ctx ends. It logs a wait that grows long.
-func (l *Link) persist(ctx context.Context, waiting string, attempt func() error) error {
-	const firstReport, reportGap = 3 * time.Second, 30 * time.Second
-	for report := time.Now().Add(firstReport); ; {
-		err := attempt()
-		if err == nil || isFatal(err) {
-			return err
-		}
-		if ctx.Err() == nil && time.Now().After(report) {
-			l.Log.Warn(waiting, "error", err)
-			report = time.Now().Add(reportGap)
-		}
-		select {
-		case <-ctx.Done():
-			return fmt.Errorf("%s: %w (%w)", waiting, err, ctx.Err())
-		case <-time.After(retryPause):
-		}
-	}
-}

@@ -2,7 +2,6 @@ package cluster
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"math/rand/v2"
 	"sync"
@@ -150,60 +149,4 @@ type Stats struct {
 func (l *Log) Stats() Stats {
 	applied := l.applied.load()
 	return Stats{applied, max(l.known.load(), applied) - applied, l.ephemeral.lost.Load(), l.snapshotFailures.Load()}
-}
-
-// pause reports whether ctx has outlasted the wait.
-func pause(ctx context.Context, wait time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(wait):
-		return true
-	}
-}
-
-// progress is a number that only grows, and can be waited for.
-type progress struct {
-	mu    sync.Mutex
-	value uint64
-	grown chan struct{} // nil while nobody waits
-}
-
-func (p *progress) load() uint64 {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	return p.value
-}
-
-func (p *progress) raise(to uint64) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if to > p.value && p.grown != nil {
-		close(p.grown)
-		p.grown = nil
-	}
-	p.value = max(p.value, to)
-}
-
-// watch returns the value, and a channel that is closed once it has grown.
-func (p *progress) watch() (uint64, <-chan struct{}) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.grown == nil {
-		p.grown = make(chan struct{})
-	}
-	return p.value, p.grown
-}
-
-var errBehind = errors.New("this node is too far behind")
-
-func (p *progress) await(ctx context.Context, least uint64) error {
-	for value, grown := p.watch(); value < least; value, grown = p.watch() {
-		select {
-		case <-grown:
-		case <-ctx.Done():
-			return errBehind
-		}
-	}
-	return nil
 }

@@ -78,10 +78,9 @@ func (l *Link) saveSnapshot(ctx context.Context, db *kv.DB, dataFormat int, seq 
 		if err = verifySnapshot(ctx, bucket, object.Name); err == nil {
 			err = bucket.UpdateMeta(ctx, object.Name, jetstream.ObjectMeta{Name: object.Name, Description: verified})
 		}
-		if err == nil || try == tries {
+		if err == nil || try == tries || !pause(ctx, retryPause) {
 			return err
 		}
-		time.Sleep(retryPause)
 	}
 }
 
