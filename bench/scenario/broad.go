@@ -30,28 +30,21 @@ func broadQuery(t *trial) error {
 	filter := fmt.Sprintf(`{"kinds":[2600,2601],"until":%d,"limit":%d}`, until, limit)
 	var over atomic.Bool
 	events := 0
-	err = t.timed(func() error {
-		return t.together(2, func(i int) error {
-			if i == 0 {
-				defer over.Store(true)
-				return matches[0].play()
+	_, err = t.timeTurns(matches, 2, func(i int) error {
+		if i == 0 {
+			defer over.Store(true)
+			return matches[0].play()
+		}
+		for ; events == 0 || !over.Load(); events += limit {
+			if err := readBroadly(reader, filter, limit); err != nil {
+				return err
 			}
-			for ; events == 0 || !over.Load(); events += limit {
-				if err := readBroadly(reader, filter, limit); err != nil {
-					return err
-				}
-			}
-			return nil
-		})
+		}
+		return nil
 	})
 	if err != nil {
 		return err
 	}
-	delays, err := t.checkMatches(matches)
-	if err != nil {
-		return err
-	}
-	t.reportLatency("turn", delays)
 	t.report("events read meanwhile", PerSecond, float64(events)/t.spent.wall.Seconds())
 	return nil
 }

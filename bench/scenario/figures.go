@@ -27,6 +27,9 @@ const (
 	PerSecond    Unit = "/s"
 	Bytes        Unit = "B"
 	Megabytes    Unit = "MB"
+	mebibytes    Unit = "MiB"
+	cores        Unit = "cores"
+	number       Unit = ""
 )
 
 // cost is what the timed parts of a trial have taken.

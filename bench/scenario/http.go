@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"net/http"
-	"strings"
 
 	"gamerelay/bench/target"
 )
@@ -82,8 +81,7 @@ func (b *browser) measure(r route) error {
 
 // get returns the body of a 200, which is valid until the next call.
 func (b *browser) get(path string) ([]byte, error) {
-	site := "http" + strings.TrimSuffix(strings.TrimPrefix(b.Relay.URL, "ws"), "/")
-	asking, err := http.NewRequestWithContext(b.ctx, http.MethodGet, site+path, nil)
+	asking, err := http.NewRequestWithContext(b.ctx, http.MethodGet, b.site()+path, nil)
 	if err != nil {
 		return nil, err
 	}

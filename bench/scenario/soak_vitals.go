@@ -8,12 +8,6 @@ import (
 	"github.com/prometheus/common/model"
 )
 
-const (
-	mebibytes Unit = "MiB"
-	cores     Unit = "cores"
-	number    Unit = ""
-)
-
 // vitals is what a leak would show in.
 type vitals struct{ heapBytes, goroutines, files float64 }
 

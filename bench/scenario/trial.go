@@ -89,3 +89,12 @@ func (t *trial) together(n int, work func(i int) error) error {
 	workers.Wait()
 	return context.Cause(t.ctx)
 }
+
+// pause waits, and reports whether the trial still goes on.
+func (t *trial) pause(d time.Duration) bool {
+	select {
+	case <-time.After(d):
+	case <-t.ctx.Done():
+	}
+	return t.ctx.Err() == nil
+}

@@ -33,17 +33,26 @@ func (t *trial) measureTurns(games int, options traffic.GameOptions) error {
 
 // measureMatches plays the matches at once, each with no thinking time.
 func (t *trial) measureMatches(matches []*match) error {
-	err := t.timed(func() error { return t.together(len(matches), func(i int) error { return matches[i].play() }) })
+	turns, err := t.timeTurns(matches, len(matches), func(i int) error { return matches[i].play() })
 	if err != nil {
 		return err
+	}
+	t.reportCost("turn", turns)
+	return nil
+}
+
+// timeTurns runs n workers on the clock, who play the matches between them. It checks the matches,
+// reports how long their turns took, and returns the number of those.
+func (t *trial) timeTurns(matches []*match, n int, work func(i int) error) (turns int, err error) {
+	if err := t.timed(func() error { return t.together(n, work) }); err != nil {
+		return 0, err
 	}
 	delays, err := t.checkMatches(matches)
 	if err != nil {
-		return err
+		return 0, err
 	}
 	t.reportLatency("turn", delays)
-	t.reportCost("turn", len(delays))
-	return nil
+	return len(delays), nil
 }
 
 // match is a game with one connection for its GM and one for its players.

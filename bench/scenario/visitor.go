@@ -7,7 +7,6 @@ import (
 	"net"
 	"net/http"
 	"strings"
-	"time"
 
 	"gamerelay/bench/target"
 	"gamerelay/relay/client"
@@ -63,13 +62,4 @@ func (t *trial) fetch(url string, from origin) ([]byte, error) {
 		return nil, fmt.Errorf("%w: %s got %s", ErrRefused, url, response.Status)
 	}
 	return io.ReadAll(response.Body)
-}
-
-// pause waits, and reports whether the trial still goes on.
-func (t *trial) pause(d time.Duration) bool {
-	select {
-	case <-time.After(d):
-	case <-t.ctx.Done():
-	}
-	return t.ctx.Err() == nil
 }

@@ -33,8 +33,8 @@ func (r Relay) Check() error {
 	return err
 }
 
-// DialLoopback opens a connection to loopback and refuses anywhere else. Every socket of the tool comes
-// from here; it also fits http.Transport's DialContext.
+// DialLoopback opens a connection to loopback and refuses anywhere else. It fits
+// client.Dialer's NetDial and http.Transport's DialContext.
 func DialLoopback(ctx context.Context, network, address string) (net.Conn, error) {
 	host, port, err := net.SplitHostPort(address)
 	if err != nil {
