@@ -32,7 +32,7 @@ func (m *Map[K, V]) Get(key K) (V, bool) {
 	return value, found
 }
 
-// Put sets the key's value.
+// Put sets the key's value. One that replaces another may go unweighed, unless Delete comes first.
 func (m *Map[K, V]) Put(key K, value V) {
 	if m.used >= m.capacity {
 		m.newer, m.older, m.used = map[K]V{}, m.newer, 0

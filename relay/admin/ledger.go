@@ -32,17 +32,9 @@ type Ledger struct {
 
 // Open reads the decisions that the store holds.
 func Open(events *store.Store) (*Ledger, error) {
-	l := &Ledger{store: events}
-	return l, l.Reload()
-}
-
-// Reload reads the decisions again, for when the store's content has been replaced.
-func (l *Ledger) Reload() error {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	snapshot := l.store.Snapshot()
+	l := &Ledger{store: events, decisions: map[Topic]map[string]Decision{}, prefixLengths: map[int]bool{}}
+	snapshot := events.Snapshot()
 	defer snapshot.Release()
-	l.decisions, l.prefixLengths = map[Topic]map[string]Decision{}, map[int]bool{}
 	var malformed error
 	err := snapshot.Scan(kv.Range{Prefix: []byte{store.OperatorSpace, decisionTable}}, func(_, value []byte) bool {
 		var decision Decision
@@ -52,9 +44,9 @@ func (l *Ledger) Reload() error {
 		return malformed == nil
 	})
 	if err := errors.Join(err, malformed); err != nil {
-		return fmt.Errorf("read the operator's decisions: %w", err)
+		return nil, fmt.Errorf("read the operator's decisions: %w", err)
 	}
-	return nil
+	return l, nil
 }
 
 // Apply is the only way decisions change. It makes one commit, which holds the removals too, and

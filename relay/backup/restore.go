@@ -31,8 +31,8 @@ type Target struct {
 	Finish func(*store.Tx)
 }
 
-// Restore makes a data folder of a backup. After an error the folder holds none
-// of it. After a crash no relay opens the folder, and Restore starts afresh.
+// Restore makes a data folder of a backup. If it cannot all be read and stored, the folder holds
+// none of it. After a crash no relay opens the folder, and Restore starts afresh.
 func Restore(ctx context.Context, file io.Reader, to Target) (_ Contents, err error) {
 	r, err := newReader(file)
 	if err != nil {

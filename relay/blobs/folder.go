@@ -31,6 +31,12 @@ func ParseDigest(text string) (Digest, bool) {
 // String returns the digest in lowercase hex, which is also the name of the blob's file.
 func (d Digest) String() string { return wire.ID(d).String() }
 
+func copyHashed(to io.Writer, content io.Reader) (Digest, error) {
+	hash := sha256.New()
+	_, err := io.Copy(io.MultiWriter(to, hash), content)
+	return Digest(hash.Sum(nil)), err
+}
+
 // Folder is a folder of blobs, each in a file named by its digest. The files are
 // its only state, so they can be copied, added and removed while it is in use.
 type Folder struct {
@@ -67,14 +73,11 @@ func (f *Folder) Open(digest Digest) (io.ReadCloser, error) { return os.Open(f.p
 // Add stores a blob that was admitted elsewhere, whatever the quota. The content must have the digest.
 func (f *Folder) Add(digest Digest, content io.Reader) error {
 	_, _, err := (&reservation{folder: f}).keep(func(file io.Writer) (Digest, error) {
-		hash := sha256.New()
-		if _, err := io.Copy(io.MultiWriter(file, hash), content); err != nil {
-			return digest, err
+		got, err := copyHashed(file, content)
+		if err == nil && got != digest {
+			err = fmt.Errorf("the content is not that of %s", digest)
 		}
-		if Digest(hash.Sum(nil)) != digest {
-			return digest, fmt.Errorf("the content is not that of %s", digest)
-		}
-		return digest, nil
+		return got, err
 	})
 	return err
 }

@@ -1,7 +1,6 @@
 package blobs
 
 import (
-	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"io"
@@ -109,15 +108,11 @@ func (s *Server) upload(w http.ResponseWriter, r *http.Request) error {
 
 // receive copies the body, and fails unless it is one of the allowed blobs.
 func (a *admission) receive(file io.Writer, body io.Reader) (Digest, error) {
-	hash := sha256.New()
-	if _, err := io.Copy(io.MultiWriter(file, hash), clientReader{body}); err != nil {
-		return Digest{}, err
+	digest, err := copyHashed(file, clientReader{body})
+	if err == nil && !slices.Contains(a.allowed, digest) {
+		err = refuse(http.StatusConflict, "the body's SHA-256 is %s, which this request may not upload", digest)
 	}
-	digest := Digest(hash.Sum(nil))
-	if !slices.Contains(a.allowed, digest) {
-		return Digest{}, refuse(http.StatusConflict, "the body's SHA-256 is %s, which this request may not upload", digest)
-	}
-	return digest, nil
+	return digest, err
 }
 
 // clientReader turns a body's errors into refusals, which tells them from the disk's.

@@ -13,6 +13,7 @@ import (
 	"github.com/nbd-wtf/go-nostr"
 
 	"gamerelay/relay/wire"
+	"gamerelay/relay/wire/tag"
 )
 
 // KindRequest is NIP-98's kind.
@@ -38,11 +39,11 @@ func (r Request) Check(event *wire.Event, isOwnURL func(string) bool) error {
 	case max(age, -age) > int64(Window/time.Second):
 		return fmt.Errorf("the authorization event is dated %d s from the relay's time, and the limit is %.0f s; check your clock",
 			max(age, -age), Window.Seconds())
-	case !isOwnURL(firstValue(event, "u")):
+	case !isOwnURL(tag.First(event.Tags, "u")):
 		return errors.New("the u tag of the authorization event must be this relay's URL, which its operator sets with --public-url")
-	case !strings.EqualFold(firstValue(event, "method"), r.Method):
+	case !strings.EqualFold(tag.First(event.Tags, "method"), r.Method):
 		return fmt.Errorf("the method tag of the authorization event must be %s", r.Method)
-	case !strings.EqualFold(firstValue(event, "payload"), r.payload()):
+	case !strings.EqualFold(tag.First(event.Tags, "payload"), r.payload()):
 		return errors.New("the payload tag of the authorization event must be the SHA-256 of the body, in hex")
 	}
 	return nil
@@ -63,13 +64,4 @@ func (r Request) Sign(url, secret string) (string, error) {
 func (r Request) payload() string {
 	sum := sha256.Sum256(r.Body)
 	return hex.EncodeToString(sum[:])
-}
-
-func firstValue(event *wire.Event, name string) string {
-	for _, tag := range event.Tags {
-		if len(tag) > 1 && tag[0] == name {
-			return tag[1]
-		}
-	}
-	return ""
 }

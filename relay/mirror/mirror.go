@@ -63,7 +63,7 @@ type run struct {
 	status Report
 }
 
-// Sync carries out the job, and calls report on its own goroutine whenever there is
+// Sync carries out the job, and calls report on the caller's goroutine whenever there is
 // news. Refused events are counted, and are no error. Reports and errors quote the other
 // relay, so they must be escaped for a terminal.
 func Sync(ctx context.Context, local Local, job Job, report func(Report)) error {
