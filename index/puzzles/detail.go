@@ -31,7 +31,7 @@ type Detail struct {
 }
 
 // Find returns the composition with the id, as those who trust the validators
-// see it. The request pages through its verdicts.
+// see it. The request pages through its verdicts, and its MaxBytes bounds the proofs too.
 func Find(view *store.View, id wire.ID, validators []wire.Key, request paging.Request) (Detail, error) {
 	s, err := newSelection(view, Filter{Validators: validators})
 	if err != nil {
@@ -68,7 +68,7 @@ func Find(view *store.View, id wire.ID, validators []wire.Key, request paging.Re
 	if line, err := envelope.CanonicalLine(composition.Game); err == nil {
 		d.Line = &line
 	}
-	d.Proofs, d.MoreProofs, err = s.otherProofs(id, exerciseTerm(composition, envelope))
+	d.Proofs, d.MoreProofs, err = s.otherProofs(id, exerciseTerm(composition, envelope), request.MaxBytes)
 	return d, err
 }
 
@@ -88,9 +88,9 @@ func (s *selection) verdicts(about subject, request paging.Request) (paging.Page
 	})
 }
 
-func (s *selection) otherProofs(id wire.ID, exercise keyspace.Term) (proofs []Puzzle, more bool, err error) {
+func (s *selection) otherProofs(id wire.ID, exercise keyspace.Term, maxBytes int) (proofs []Puzzle, more bool, err error) {
 	s.terms = []keyspace.Term{exercise}
-	page, err := s.list(paging.Request{Limit: maxProofs + 1})
+	page, err := s.list(paging.Request{Limit: maxProofs + 1, MaxBytes: maxBytes})
 	proofs = slices.DeleteFunc(page.Items, func(p Puzzle) bool { return p.ID == id })
 	return proofs[:min(len(proofs), maxProofs)], len(proofs) > maxProofs || page.Next != "", err
 }

@@ -73,7 +73,7 @@ func (p *Projection) updateComposition(tx *store.Tx, event *wire.Event, held boo
 		}
 		eligible = held && (target == nil || ruledGame(target) == composition.Game)
 	}
-	return setEligible(tx, s, eligible)
+	return setEligible(tx, eligible, s)
 }
 
 // ruledGame returns the game whose compositions may name the event as their rules, if any.
@@ -126,25 +126,41 @@ func updateRulesTarget(tx *store.Tx, target *wire.Event, held bool) error {
 	if err != nil {
 		return err
 	}
-	for _, s := range wrong {
-		if err := setEligible(tx, s, !held); err != nil {
+	return setEligible(tx, !held, wrong...)
+}
+
+// setEligible brings all of the subjects' judgements into the join, or takes them out. It reads
+// before it writes, since each scan of a transaction steps over all that has been written in it.
+func setEligible(tx *store.Tx, eligible bool, subjects ...subject) error {
+	type judged struct {
+		*entry
+		by []judge
+	}
+	var changing []judged
+	for _, s := range subjects {
+		e, err := loadEntry(tx, s)
+		if err != nil {
+			return err
+		}
+		if e.eligible == eligible {
+			continue
+		}
+		judges, err := e.loadJudges(tx)
+		if err != nil {
+			return err
+		}
+		changing = append(changing, judged{e, judges})
+	}
+	for _, e := range changing {
+		if err := e.setEligible(tx, eligible, e.by); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// setEligible brings all of a subject's judgements into the join, or takes them out.
-func setEligible(tx *store.Tx, s subject, eligible bool) error {
-	e, err := loadEntry(tx, s)
-	if err != nil || e.eligible == eligible {
-		return err
-	}
+func (e *entry) setEligible(tx *store.Tx, eligible bool, judges []judge) error {
 	e.eligible = eligible
-	judges, err := e.loadJudges(tx)
-	if err != nil {
-		return err
-	}
 	for _, judge := range judges {
 		before, after := judgement{}, judge.judgement
 		if !eligible {

@@ -44,6 +44,10 @@ func (e *entry) rejudge(tx *store.Tx, validator wire.Key, before, after judgemen
 	return nil
 }
 
+// maxThemes bounds the lists that a verdict's themes put it in. Its author can have
+// all those keys written again, as often as they like, with two small events.
+const maxThemes = 64
+
 func (e *entry) beginStanding(tx *store.Tx, validator wire.Key, verdictID wire.ID) (change uint64, err error) {
 	if len(e.places) == 0 {
 		if err := e.describe(tx); err != nil {
@@ -68,7 +72,8 @@ func (e *entry) beginStanding(tx *store.Tx, validator wire.Key, verdictID wire.I
 			return 0, err
 		}
 	}
-	for _, theme := range verdict.Themes() {
+	themes := verdict.Themes()
+	for _, theme := range themes[:min(len(themes), maxThemes)] {
 		t := keyspace.TermOf(byTheme, theme)
 		s.terms = append(s.terms, t[:]...)
 	}

@@ -56,7 +56,7 @@ func List(view *store.View, filter Filter, request paging.Request, held Held) (p
 	if err != nil {
 		return page, err
 	}
-	var budget paging.Budget
+	budget := request.Budget()
 	page.Items = make([]RuleSystem, 0, len(found))
 	for _, e := range found {
 		if budget.Spent() {

@@ -3,7 +3,9 @@ package rulesystems
 import (
 	"encoding/binary"
 	"testing"
+	"time"
 
+	"gamerelay/bench/traffic"
 	"gamerelay/index/paging"
 	"gamerelay/relay/store"
 	"gamerelay/relay/store/storetest"
@@ -34,5 +36,17 @@ func TestALongSearchIsSpreadOverPages(t *testing.T) {
 		if err != nil || (request.Cursor != "") != wantMore {
 			t.Fatalf("got cursor %q and %v; want more: %t", request.Cursor, err, wantMore)
 		}
+	}
+}
+
+func TestAPageKeepsToTheRequestsBytes(t *testing.T) {
+	s := storetest.Open(t, t.TempDir(), store.Options{Rules: store.Rules{Projections: []store.Projection{NewProjection()}}})
+	g, options := traffic.New(1, time.Now()), traffic.RuleSystemOptions{Work: traffic.NoWork}
+	s.Add(g.RuleSystem(options), g.RuleSystem(options))
+	snapshot := s.Snapshot()
+	defer snapshot.Release()
+	page, err := List(&snapshot.View, Filter{}, paging.Request{MaxBytes: 1}, func([32]byte) bool { return false })
+	if err != nil || len(page.Items) != 1 || page.Next == "" {
+		t.Errorf("got %d items, cursor %q and %v", len(page.Items), page.Next, err)
 	}
 }
