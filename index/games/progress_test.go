@@ -3,6 +3,7 @@ package games_test
 import (
 	"errors"
 	"fmt"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -68,5 +69,27 @@ func TestSmallAndLargeEventsAreSummarizedAlike(t *testing.T) {
 				Announcement: m.at(32600, gm, "chess").Packed, GM: keyOf(gm), Game: "chess", Version: "1", Name: "Friday", LastSeen: epoch.Unix(),
 			}})
 		})
+	}
+}
+
+func TestALateStartDoesNotGoThroughItsSeatsForEachDelta(t *testing.T) {
+	const seats, deltas = 2000, 500
+	w := newWorld(t, 1)
+	var players nostr.Tags
+	for range seats {
+		players = append(players, nostr.Tag{"p", w.ids.ID()})
+	}
+	start := w.start(w.ids.ID(), "lobby", 0, players...)
+	var early []*nostr.Event
+	for seq := range deltas {
+		early = append(early, w.state(start.PubKey, start.ID, "delta", 0, "", nostr.Tag{"seq", fmt.Sprint(seq)}, players[seq]))
+	}
+	w.Add(early...)
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	w.Add(start)
+	runtime.ReadMemStats(&after)
+	if allocated := after.TotalAlloc - before.TotalAlloc; allocated > seats*deltas*uint64(len(wire.Key{})) {
+		t.Errorf("the start allocated %d bytes, enough to copy every seat for every delta", allocated)
 	}
 }

@@ -82,6 +82,8 @@ type entry struct {
 	// These are stored in the entry only once the game is over. Until then, see loadProgress.
 	turn turn
 	head head
+
+	isSeated map[wire.Key]bool // not stored: join makes it once, for however many deltas
 }
 
 // loadEntry returns nil if the game is not held. Call complete before using the opening.

@@ -116,11 +116,13 @@ func (e *entry) absorb(s state) bool {
 }
 
 func (e *entry) join(tagged []wire.Key) bool {
-	seated := map[wire.Key]bool{}
-	for _, key := range e.seated {
-		seated[key] = true
+	if e.isSeated == nil {
+		e.isSeated = make(map[wire.Key]bool, len(e.seated))
+		for _, key := range e.seated {
+			e.isSeated[key] = true
+		}
 	}
-	joined := append(slices.DeleteFunc(tagged, func(key wire.Key) bool { return seated[key] }), e.joined...)
+	joined := append(slices.DeleteFunc(tagged, func(key wire.Key) bool { return e.isSeated[key] }), e.joined...)
 	slices.SortFunc(joined, func(a, b wire.Key) int { return bytes.Compare(a[:], b[:]) })
 	joined = slices.Compact(joined)
 	before := e.joined
