@@ -122,6 +122,20 @@ func TestFloodsCrowdOutNobodyElse(t *testing.T) {
 	}
 }
 
+func TestCitedEventsOfOtherKindsCountAgainstTheBound(t *testing.T) {
+	g := traffic.New(5, now)
+	game := g.Game(traffic.GameOptions{Rounds: 1, Unfinished: true})
+	large := g.Key().Sign(nostr.Event{Kind: 1, Content: strings.Repeat("x", 100_000)})
+	citing := game.GM.Sign(nostr.Event{Kind: 2601, CreatedAt: g.Now(), Content: fmt.Sprintf(`{"applied":[%q]}`, large.ID),
+		Tags: nostr.Tags{{"state", "delta"}, game.Root(), {"seq", "2"}}})
+	from := stored{holding(t, append(game.Stored(), large, citing)...), scanSteps}
+	for total, want := range map[int]Omission{50_000: OmittedRecord, 200_000: OmittedNothing} {
+		if log, ids := read(t, from, game, limits{total, total}); log.Omitted != want || slices.Contains(ids, idOf(large)) {
+			t.Errorf("within %d bytes: got %v, omitted %q", total, ids, log.Omitted)
+		}
+	}
+}
+
 func BenchmarkRead1000Events(b *testing.B) {
 	game := traffic.New(4, now).Game(traffic.GameOptions{Rounds: 112, Revisions: 3, NoStatus: true})
 	view := holding(b, game.Stored()...)

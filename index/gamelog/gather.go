@@ -168,8 +168,16 @@ func (g *gatherer) takeCited() error {
 		if err != nil {
 			return err
 		}
-		// Any other kind may be one that the relay shows to its recipient alone.
-		if !found || entry.Event.Kind() != nipgm.KindMessage {
+		if !found {
+			continue
+		}
+		// Any other kind may be one that the relay shows to its recipient alone. It
+		// counts all the same, or a GM could have the whole store read by citing it.
+		if entry.Event.Kind() != nipgm.KindMessage {
+			if g.size += len(entry.Event); g.size > g.limits.total {
+				g.omit(OmittedRecord)
+				return nil
+			}
 			continue
 		}
 		at := place{stage: byDate}
