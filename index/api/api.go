@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
+	"golang.org/x/sync/semaphore"
 
 	"gamerelay/relay/store"
 	"gamerelay/relay/wire"
@@ -51,10 +52,12 @@ func (o *Options) fillDefaults() {
 
 type server struct {
 	Options
-	mux     *http.ServeMux
-	spec    *huma.OpenAPI
-	commits commitSignal
-	streams atomic.Int32 // how many are open
+	mux      *http.ServeMux
+	spec     *huma.OpenAPI
+	commits  commitSignal
+	streams  atomic.Int32        // how many are open
+	building *semaphore.Weighted // places for requests whose answer is being made
+	sending  *semaphore.Weighted // bytes of large answers on their way
 }
 
 // New returns the handler to mount at /api/. It starts no goroutine. Event
@@ -64,6 +67,7 @@ type server struct {
 func New(options Options) http.Handler {
 	options.fillDefaults()
 	s := &server{Options: options, mux: http.NewServeMux(), spec: newSpec(options.Version)}
+	s.building, s.sending = semaphore.NewWeighted(buildingPlaces()), semaphore.NewWeighted(maxSendingBytes)
 	s.Store.Listen(&s.commits)
 	s.routePuzzles()
 	s.routeGames()

@@ -8,8 +8,6 @@ import (
 	"reflect"
 	"time"
 
-	"golang.org/x/sync/semaphore"
-
 	"gamerelay/index/audit"
 	"gamerelay/index/gamelog"
 	"gamerelay/relay/store"
@@ -20,10 +18,6 @@ const (
 	linesType = "application/x-ndjson"
 	// OmittedHeader carries the gamelog.Omission of a log that is not whole.
 	OmittedHeader = "Log-Omitted"
-	// maxSendingBytes bounds the logs that slow clients keep in memory between them.
-	maxSendingBytes = 2 * gamelog.MaxBytes
-	// smallLogBytes is no more than any other answer may hold, so that much of each log does not count against that bound.
-	smallLogBytes = 1 << 20
 )
 
 // logLine is how the document describes a gamelog.Entry.
@@ -36,12 +30,11 @@ type logLine struct {
 // gameRecords serves what is made from a whole game's log.
 type gameRecords struct {
 	*server
-	gate    *gamelog.Gate
-	sending *semaphore.Weighted
+	gate *gamelog.Gate
 }
 
 func (s *server) routeAudit() {
-	records := &gameRecords{s, gamelog.NewGate(), semaphore.NewWeighted(maxSendingBytes)}
+	records := &gameRecords{s, gamelog.NewGate()}
 
 	op := operation{"get-game-log", "/games/{id}/log", "A game's events in play order, one a line"}
 	s.document(op, logParams(new(wire.ID), new(string)), content{linesType: reflect.TypeFor[logLine]()})
@@ -88,8 +81,7 @@ func (g *gameRecords) serveAudit(w http.ResponseWriter, r *http.Request) error {
 	if err := g.withLog(r, id, func(log *gamelog.Log) error { return appendJSON(encoder, audit.Run(log)) }); err != nil {
 		return err
 	}
-	g.send(w, r, jsonType, encoder.text)
-	return nil
+	return g.send(w, r, jsonType, encoder.text)
 }
 
 // reserveLog returns a log and the part of the sending bound that it has taken, which the caller must release.
@@ -100,7 +92,7 @@ func (g *gameRecords) reserveLog(r *http.Request, id wire.ID) (log *gamelog.Log,
 	for {
 		var size int64
 		err := g.withLog(r, id, func(read *gamelog.Log) error {
-			if size = int64(read.Size()); size <= reserved+smallLogBytes {
+			if size = int64(read.Size()); size <= reserved+smallAnswerBytes {
 				log = read
 			} else if g.sending.TryAcquire(size - reserved) {
 				log, reserved = read, size

@@ -89,7 +89,6 @@ func (s *server) routeSpec() {
 		if err != nil {
 			return fmt.Errorf("encode OpenAPI document: %w", err)
 		}
-		s.send(w, r, jsonType, document)
-		return nil
+		return s.send(w, r, jsonType, document)
 	})
 }

@@ -1,15 +1,9 @@
 package api
 
 import (
-	"errors"
-	"fmt"
 	"net/http"
 	"reflect"
-	"strconv"
-	"strings"
-	"time"
-
-	"github.com/cespare/xxhash/v2"
+	"runtime"
 
 	"gamerelay/relay/store"
 )
@@ -43,17 +37,28 @@ func serve[T any](s *server, w http.ResponseWriter, r *http.Request, e endpoint[
 	if err := bind(r, e.params); err != nil {
 		return err
 	}
-	answer, err := read(s, r, e.answer)
+	encoder := newEncoder()
+	defer encoder.release()
+	if err := build(s, r, e.answer, encoder); err != nil {
+		return err
+	}
+	return s.send(w, r, jsonType, encoder.text)
+}
+
+// buildingPlaces is enough to keep every core busy. More would only hold more half-made answers in memory.
+func buildingPlaces() int64 { return 2 * int64(runtime.GOMAXPROCS(0)) }
+
+// build waits for a place, and encodes the query's answer.
+func build[T any](s *server, r *http.Request, query func(*store.View) (T, error), into *encoder) error {
+	if err := s.building.Acquire(r.Context(), 1); err != nil {
+		return err
+	}
+	defer s.building.Release(1)
+	answer, err := read(s, r, query)
 	if err != nil {
 		return err
 	}
-	encoder := newEncoder()
-	defer encoder.release()
-	if err := appendJSON(encoder, answer); err != nil {
-		return err
-	}
-	s.send(w, r, jsonType, encoder.text)
-	return nil
+	return appendJSON(into, answer)
 }
 
 // read lets go of the store's snapshot before anything is sent, so that a slow client cannot hold it.
@@ -63,34 +68,4 @@ func read[T any](s *server, r *http.Request, query func(*store.View) (T, error))
 		return err
 	})
 	return answer, err
-}
-
-// send tags the body with its own hash, which is right on every node and for every view.
-func (s *server) send(w http.ResponseWriter, r *http.Request, contentType string, body []byte) {
-	etag := fmt.Sprintf(`"%016x"`, xxhash.Sum64(body))
-	w.Header().Set("ETag", etag)
-	w.Header().Set("Cache-Control", "no-cache")
-	for _, held := range r.Header.Values("If-None-Match") {
-		if held == "*" || strings.Contains(held, etag) {
-			w.WriteHeader(http.StatusNotModified)
-			return
-		}
-	}
-	s.write(w, http.StatusOK, contentType, body)
-}
-
-// writeTimeout is how long a client may take over one answer, or one event of a stream.
-const writeTimeout = time.Minute
-
-func (s *server) write(w http.ResponseWriter, status int, contentType string, body []byte) {
-	w.Header().Set("Content-Type", contentType)
-	w.Header().Set("Content-Length", strconv.Itoa(len(body)))
-	err := http.NewResponseController(w).SetWriteDeadline(time.Now().Add(writeTimeout))
-	if err == nil || errors.Is(err, http.ErrNotSupported) {
-		w.WriteHeader(status)
-		_, err = w.Write(body)
-	}
-	if err != nil {
-		s.Log.Debug("API client left before its answer", "error", err)
-	}
 }
