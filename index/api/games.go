@@ -3,8 +3,6 @@ package api
 import (
 	"errors"
 	"reflect"
-	"slices"
-	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/go-json-experiment/json/jsontext"
@@ -114,28 +112,6 @@ func joinableParam(into **bool) param {
 			return errors.New("must be true or false")
 		}
 		*into = new(text == "true")
-		return nil
-	}}
-}
-
-// choiceParam takes one of a few words.
-func choiceParam[T ~string](name, doc string, into *T, choices ...T) param {
-	words := make([]string, len(choices))
-	for i, choice := range choices {
-		words[i] = string(choice)
-	}
-	schema := func() *huma.Schema {
-		schema := stringSchema()
-		for _, word := range words {
-			schema.Enum = append(schema.Enum, word)
-		}
-		return schema
-	}
-	return param{name: name, doc: doc, schema: schema, set: func(text string) error {
-		if !slices.Contains(words, text) {
-			return errors.New("must be one of " + strings.Join(words, ", "))
-		}
-		*into = T(text)
 		return nil
 	}}
 }

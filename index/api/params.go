@@ -13,6 +13,7 @@ import (
 
 	"gamerelay/index/paging"
 	"gamerelay/internal/pubkey"
+	"gamerelay/protocol/sashite"
 	"gamerelay/relay/wire"
 	"gamerelay/relay/wire/tag"
 )
@@ -109,6 +110,33 @@ func tokenParam(name, doc string, into *string, valid func(string) bool, shape s
 			return errors.New("must be " + shape)
 		}
 		*into = text
+		return nil
+	}}
+}
+
+// suiteGameParam takes a game as the Sashité kinds name it.
+func suiteGameParam(doc string, into *string) param {
+	return tokenParam("game", doc, into, sashite.IsGame, "a lowercase word of at most 32 characters, such as sanki")
+}
+
+// choiceParam takes one of a few words.
+func choiceParam[T ~string](name, doc string, into *T, choices ...T) param {
+	words := make([]string, len(choices))
+	for i, choice := range choices {
+		words[i] = string(choice)
+	}
+	schema := func() *huma.Schema {
+		schema := stringSchema()
+		for _, word := range words {
+			schema.Enum = append(schema.Enum, word)
+		}
+		return schema
+	}
+	return param{name: name, doc: doc, schema: schema, set: func(text string) error {
+		if !slices.Contains(words, text) {
+			return errors.New("must be one of " + strings.Join(words, ", "))
+		}
+		*into = T(text)
 		return nil
 	}}
 }

@@ -43,8 +43,3 @@ func (s *server) getRuleSystem() endpoint[rulesystems.RuleSystem] {
 		},
 	}
 }
-
-// suiteGameParam takes a game as the Sashité kinds name it.
-func suiteGameParam(doc string, into *string) param {
-	return tokenParam("game", doc, into, sashite.IsGame, "a lowercase word of at most 32 characters, such as sanki")
-}

@@ -1,6 +1,9 @@
 package gamelog
 
-import "gamerelay/relay/wire"
+import (
+	"gamerelay/protocol/nipgm"
+	"gamerelay/relay/wire"
+)
 
 // Collect returns a game's log from entries in any order, which may hold repeats, forgeries and other
 // games. It uses only what genuine accepts, and asks it only about events that could belong to the
@@ -29,7 +32,10 @@ func (l listed) event(id wire.ID) (Entry, bool, error) {
 }
 
 func (l listed) head(gm wire.Key, game wire.ID) (head Entry, err error) {
-	_, err = l.each(headFilter(gm, game), func(entry Entry) bool {
+	filter := wire.Everything()
+	filter.Kinds, filter.Authors = []int{nipgm.KindHead}, []wire.Key{gm}
+	filter.Tags = []wire.TagFilter{{Name: "d", Values: []string{game.String()}}}
+	_, err = l.each(filter, func(entry Entry) bool {
 		if head.Event == nil || entry.Event.CreatedAt() > head.Event.CreatedAt() {
 			head = entry
 		}

@@ -10,7 +10,7 @@ import (
 
 // The bounds of Read.
 const (
-	// MaxBytes bounds a log's Size.
+	// MaxBytes bounds a log's Size, but for its start and its head.
 	MaxBytes = 64 << 20
 	// MaxUncitedBytes bounds one author's messages that no delta cites.
 	MaxUncitedBytes = 16 << 20
@@ -42,20 +42,9 @@ func (s stored) event(id wire.ID) (Entry, bool, error) {
 	return entryOf(record), found, err
 }
 
-func (s stored) head(gm wire.Key, game wire.ID) (head Entry, err error) {
-	err = s.view.Each(headFilter(gm, game), func(record store.Record) bool {
-		head = entryOf(record)
-		head.Event = append(wire.Packed(nil), head.Event...)
-		return false
-	})
-	return head, err
-}
-
-func headFilter(gm wire.Key, game wire.ID) wire.Filter {
-	filter := wire.Everything()
-	filter.Kinds, filter.Authors = []int{nipgm.KindHead}, []wire.Key{gm}
-	filter.Tags = []wire.TagFilter{{Name: "d", Values: []string{game.String()}}}
-	return filter
+func (s stored) head(gm wire.Key, game wire.ID) (Entry, error) {
+	record, _, err := s.view.Current(wire.Address{Kind: nipgm.KindHead, Author: gm, D: game.String()})
+	return entryOf(record), err
 }
 
 // each reads the game's own index. If strangers have swamped that, it asks again

@@ -1,9 +1,11 @@
 // Package nipgm parses the events of NIP-GM, in which a Game Master (GM) runs turn-based games.
 //
-// Parsers read tags, never content, take time linear in the number of tags and do not allocate for
-// a conforming event. They assume a verified id and signature. The strings of a parsed value are the
+// Parsers of events read tags, never content, take time linear in the number of tags and do not allocate
+// for a conforming event. They assume a verified id and signature. The strings of a parsed value are the
 // event's own: clone any that will outlive it. An error names the broken rule and the fix, and never
 // quotes the event, so it can be sent to the author as it is.
+//
+// Content has parsers of its own, which take the text alone. No event is refused for what they find.
 package nipgm
 
 import (
