@@ -19,7 +19,7 @@ func signedBy(b *testing.B, n int, pick func(i int) int) []Check {
 
 // timeChecks verifies all checks in each round, alone and in batches, with the Verifier that start gives it.
 func timeChecks(b *testing.B, checks []Check, start func() *Verifier) {
-	for _, size := range []int{1, groupSize} {
+	for _, size := range []int{1, 8, groupSize} {
 		b.Run(fmt.Sprint("batch=", size), func(b *testing.B) {
 			b.ReportAllocs()
 			for b.Loop() {
@@ -42,13 +42,9 @@ func BenchmarkCold(b *testing.B) {
 	timeChecks(b, signedBy(b, 256, func(i int) int { return i }), empty)
 }
 
-func BenchmarkWarm(b *testing.B) { timeOneKey(b, narrowShape) }
-
-func BenchmarkHot(b *testing.B) { timeOneKey(b, wideShape) }
-
-func timeOneKey(b *testing.B, s shape) {
+func BenchmarkHot(b *testing.B) {
 	checks := signedBy(b, 512, func(int) int { return 0 })
-	v := withTable(checks[0].PubKey, s)
+	v := withTable(checks[0].PubKey)
 	timeChecks(b, checks, func() *Verifier { return v })
 }
 
@@ -73,10 +69,10 @@ func BenchmarkMoreKeysThanFit(b *testing.B) {
 func BenchmarkBuild(b *testing.B) {
 	key := signed(b, secretOf(0), 0).PubKey
 	point, _ := liftX(&key)
-	for _, s := range []shape{narrowShape, wideShape, generatorShape} {
-		b.Run(fmt.Sprint(s.bytes()>>10, "KiB"), func(b *testing.B) {
+	for name, blocks := range map[string]int{"key": keyBlocks, "generator": generatorBlocks} {
+		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
-				newTable(&point, s)
+				newTable(&point, blocks)
 			}
 		})
 	}

@@ -2,6 +2,7 @@ package verify
 
 import (
 	"container/list"
+	"slices"
 	"sync"
 )
 
@@ -9,17 +10,16 @@ const (
 	// signerBytes covers a signer, its list element, its map slot and its table's header.
 	signerBytes = 320
 
-	// A key earns a table by about as many valid signatures as would have repaid building it.
-	narrowAfter = 4
-	wideAfter   = 512
+	// tableAfter is about as many valid signatures as would have repaid building a table.
+	tableAfter = 4
 
-	// idleFactor keeps a full tier from thrashing: a key gives up its place only if
+	// idleFactor keeps a full cache from thrashing: a key gives up its place only if
 	// it has been silent this many times longer than the newcomer took to earn it.
 	idleFactor = 8
 
 	// groupMisses ends a group early, so that a key can earn a table and use it
 	// within one long batch. An inversion is small beside this many cold checks.
-	groupMisses = 8
+	groupMisses = 16
 )
 
 // Building is paid from a credit, counted in rough microseconds. A check with a
@@ -28,9 +28,8 @@ const (
 const (
 	hitCredit  = 30
 	missCredit = 3
-	narrowCost = 250
-	wideCost   = 3000
-	maxCredit  = 64 * narrowCost
+	tableCost  = 200
+	maxCredit  = 64 * tableCost
 )
 
 // Stats describes a Verifier's cache of per-key tables.
@@ -45,59 +44,53 @@ type Stats struct {
 // signer is a key that has signed validly. Its times are readings of cache.clock.
 type signer struct {
 	key      [32]byte
-	table    *table
-	building bool
+	table    *table // nil until it is earned and built
 	tier     *tier
 	place    *list.Element
-	streak   int // valid signatures towards the next tier
+	streak   int // valid signatures towards a table
 	since    uint64
 	lastSeen uint64
 }
 
-// tier is a bounded set of signers whose tables have one shape.
+// tier is a bounded set of signers.
 type tier struct {
-	shape    shape
-	after    int // the streak that admits a signer
-	cost     int
 	capacity int
 	signers  list.List // the latest to sign comes first
-	next     *tier
 }
 
 func (t *tier) full() bool      { return t.signers.Len() >= t.capacity }
 func (t *tier) idlest() *signer { return t.signers.Back().Value.(*signer) }
 
-// promotion asks for a table to be built and passed to cache.install.
-type promotion struct {
-	signer *signer
-	shape  shape
-}
-
 // cache decides which keys have tables. Only valid signatures move a key up or
 // keep it there, so a forger can neither fill the cache nor evict from it.
 type cache struct {
-	mu                       sync.Mutex
-	signers                  map[[32]byte]*signer
-	candidates, narrow, wide tier
-	clock                    uint64 // valid signatures so far
-	credit                   int
-	hits, misses, builds     uint64
+	mu                   sync.Mutex
+	signers              map[[32]byte]*signer
+	candidates, earners  tier
+	clock                uint64 // valid signatures so far
+	credit               int
+	hits, misses, builds uint64
 }
 
-// newCache gives most of the memory to narrow tables, which save the most time for each byte.
 func newCache(bytes int) *cache {
 	c := &cache{signers: make(map[[32]byte]*signer), credit: maxCredit}
 	share := max(bytes, 0) / 16
-	c.candidates = tier{capacity: share / signerBytes, next: &c.narrow}
-	c.narrow = tier{
-		shape: narrowShape, after: narrowAfter, cost: narrowCost, next: &c.wide,
-		capacity: 13 * share / (signerBytes + narrowShape.bytes()),
-	}
-	c.wide = tier{
-		shape: wideShape, after: wideAfter, cost: wideCost,
-		capacity: 2 * share / (signerBytes + wideShape.bytes()),
-	}
+	c.candidates.capacity = share / signerBytes
+	c.earners.capacity = 15 * share / (signerBytes + keyTableBytes)
 	return c
+}
+
+func (c *cache) tableOf(key [32]byte) *table {
+	if s := c.signers[key]; s != nil {
+		return s.table
+	}
+	return nil
+}
+
+func (c *cache) hasTables(checks []Check) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return !slices.ContainsFunc(checks, func(check Check) bool { return c.tableOf(check.PubKey) == nil })
 }
 
 // nextGroup returns how many of the first checks to verify together, and puts
@@ -107,10 +100,7 @@ func (c *cache) nextGroup(checks []Check, tables []*table) (n int) {
 	defer c.mu.Unlock()
 	misses := 0
 	for ; n < min(len(checks), len(tables)) && misses < groupMisses; n++ {
-		if s := c.signers[checks[n].PubKey]; s != nil && s.table != nil {
-			tables[n] = s.table
-		} else {
-			tables[n] = nil
+		if tables[n] = c.tableOf(checks[n].PubKey); tables[n] == nil {
 			misses++
 		}
 	}
@@ -119,10 +109,10 @@ func (c *cache) nextGroup(checks []Check, tables []*table) (n int) {
 	return n
 }
 
-// record counts the valid checks and returns the tables they have earned. The
-// caller builds those, so that nobody else waits for it.
-func (c *cache) record(checks []Check) (earned []promotion) {
-	if c.candidates.capacity == 0 {
+// record counts the valid checks and returns the signers that have earned a table.
+// The caller builds those, so that nobody else waits for it.
+func (c *cache) record(checks []Check) (earned []*signer) {
+	if c.earners.capacity == 0 {
 		return nil
 	}
 	c.mu.Lock()
@@ -132,7 +122,7 @@ func (c *cache) record(checks []Check) (earned []promotion) {
 			continue
 		}
 		if s := c.touch(checks[i].PubKey); c.advance(s) {
-			earned = append(earned, promotion{s, s.tier.shape})
+			earned = append(earned, s)
 		}
 	}
 	return earned
@@ -157,29 +147,27 @@ func (c *cache) touch(key [32]byte) *signer {
 	return s
 }
 
-// advance lengthens the streak of s, and reports whether that moved it up a tier.
+// advance lengthens the streak of s, and reports whether that earned it a table.
 func (c *cache) advance(s *signer) bool {
-	next := s.tier.next
-	if next == nil || next.capacity == 0 || s.building {
+	if s.tier == &c.earners {
 		return false
 	}
 	if s.streak == 0 {
 		s.since = c.clock
 	}
-	if s.streak++; s.streak < next.after {
+	if s.streak++; s.streak < tableAfter {
 		return false
 	}
 	s.streak = 0
-	if c.credit < next.cost {
+	if c.credit < tableCost {
 		return false
 	}
-	if next.full() && c.clock-next.idlest().lastSeen < idleFactor*(c.clock-s.since) {
+	if c.earners.full() && c.clock-c.earners.idlest().lastSeen < idleFactor*(c.clock-s.since) {
 		return false
 	}
-	c.credit -= next.cost
+	c.credit -= tableCost
 	s.tier.signers.Remove(s.place)
-	c.enter(s, next)
-	s.building = true
+	c.enter(s, &c.earners)
 	return true
 }
 
@@ -196,17 +184,17 @@ func (c *cache) enter(s *signer, t *tier) {
 func (c *cache) install(s *signer, t *table) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	s.table, s.building = t, false
+	s.table = t
 	c.builds++
 }
 
 func (c *cache) stats() Stats {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	narrow, wide := c.narrow.signers.Len(), c.wide.signers.Len()
+	tables := c.earners.signers.Len()
 	return Stats{
-		Keys:   narrow + wide,
-		Bytes:  len(c.signers)*signerBytes + narrow*narrowShape.bytes() + wide*wideShape.bytes(),
+		Keys:   tables,
+		Bytes:  len(c.signers)*signerBytes + tables*keyTableBytes,
 		Hits:   c.hits,
 		Misses: c.misses,
 		Builds: c.builds,

@@ -6,8 +6,8 @@ import (
 	"testing"
 )
 
-// smallCache holds 49 narrow tables and no wide one.
-const smallCache = 1 << 20
+// smallCache holds 49 tables.
+const smallCache = 1700 << 10
 
 // offer takes the numbered key through the cache as Verify does, with empty
 // tables, and returns the table it was checked with.
@@ -15,31 +15,22 @@ func offer(c *cache, key int, valid bool) *table {
 	checks, tables := []Check{{Valid: valid}}, []*table{nil}
 	binary.BigEndian.PutUint64(checks[0].PubKey[:], uint64(key))
 	c.nextGroup(checks, tables)
-	for _, p := range c.record(checks) {
-		c.install(p.signer, &table{shape: p.shape})
+	for _, earner := range c.record(checks) {
+		c.install(earner, new(table))
 	}
 	return tables[0]
 }
 
-func TestValidSignaturesEarnWiderTables(t *testing.T) {
+func TestValidSignaturesEarnOneTable(t *testing.T) {
 	c := newCache(defaultCache)
-	for i := range narrowAfter + wideAfter + 10 {
-		var got, want shape
-		if i >= narrowAfter+wideAfter {
-			want = wideShape
-		} else if i >= narrowAfter {
-			want = narrowShape
-		}
+	for i := range 10 * tableAfter {
 		offer(c, 1, false)
-		if table := offer(c, 1, true); table != nil {
-			got = table.shape
-		}
-		if got != want {
-			t.Fatalf("after %d valid signatures the shape is %+v, want %+v", i, got, want)
+		if has := offer(c, 1, true) != nil; has != (i >= tableAfter) {
+			t.Fatalf("after %d valid signatures, having a table is %v", i, has)
 		}
 	}
-	if s := c.stats(); s.Keys != 1 || s.Builds != 2 || s.Bytes != signerBytes+wideShape.bytes() {
-		t.Errorf("stats = %+v, want one wide table after two builds", s)
+	if s := c.stats(); s.Keys != 1 || s.Builds != 1 || s.Bytes != signerBytes+keyTableBytes {
+		t.Errorf("stats = %+v, want one table, built once", s)
 	}
 }
 
@@ -55,7 +46,7 @@ func TestForgeriesLeaveNoTrace(t *testing.T) {
 
 func TestFreshKeysEvictNoTable(t *testing.T) {
 	c := newCache(smallCache)
-	for range narrowAfter {
+	for range tableAfter {
 		offer(c, 0, true)
 	}
 	for key := 1; key < 20_000; key++ {
@@ -90,7 +81,7 @@ func TestKeysThatLeaveOnEarningATableCostLittle(t *testing.T) {
 	const checks = 40_000
 	c := newCache(defaultCache)
 	for i := range checks {
-		offer(c, i/narrowAfter, true)
+		offer(c, i/tableAfter, true)
 	}
 	if builds := c.stats().Builds; builds > checks/60 {
 		t.Errorf("%d tables were built for %d checks that used none", builds, checks)
@@ -103,8 +94,8 @@ func TestNewPlayersReplaceThoseWhoLeft(t *testing.T) {
 	for i := range players * moves * rounds {
 		offer(c, i/(players*moves)*players+i%players, true)
 	}
-	if s := c.stats(); s.Misses != players*rounds*narrowAfter {
-		t.Errorf("stats = %+v, want %d misses for each player", s, narrowAfter)
+	if s := c.stats(); s.Misses != players*rounds*tableAfter {
+		t.Errorf("stats = %+v, want %d misses for each player", s, tableAfter)
 	}
 }
 

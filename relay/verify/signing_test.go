@@ -46,20 +46,19 @@ func btcecAccepts(c Check) bool {
 	return keyErr == nil && sigErr == nil && inRange && sig.Verify(c.Message[:], key)
 }
 
-// withTable returns a Verifier that has a table of this shape for key, if
-// key is on the curve, and that builds no other.
-func withTable(key [32]byte, s shape) *Verifier {
+// withTable returns a Verifier that has a table for key, if key is on the curve, and that builds no other.
+func withTable(key [32]byte) *Verifier {
 	v := New(defaultCache)
-	v.cache.candidates.next = nil
+	v.cache.earners.capacity = 0
 	if point, onCurve := liftX(&key); onCurve {
-		v.cache.install(v.cache.touch(key), newTable(&point, s))
+		v.cache.install(v.cache.touch(key), newTable(&point, keyBlocks))
 	}
 	return v
 }
 
 // everyPath returns a Verifier for each way that a signature by key can be checked.
 func everyPath(key [32]byte) map[string]*Verifier {
-	return map[string]*Verifier{"cold": New(0), "narrow": withTable(key, narrowShape), "wide": withTable(key, wideShape)}
+	return map[string]*Verifier{"cold": New(0), "table": withTable(key)}
 }
 
 // expectVerdicts verifies checks as one batch and compares each verdict with the Valid it came with.

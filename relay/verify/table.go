@@ -8,159 +8,125 @@ import (
 	"github.com/consensys/gnark-crypto/ecc/secp256k1/fr"
 )
 
-// shape lays out a signed comb (Hamburg, "Fast and compact elliptic-curve
+// A table is a signed comb (Hamburg, "Fast and compact elliptic-curve
 // cryptography", section 3.3).
 //
-// A scalar is written as a sum of ±2^i, with one sign for each i. The signs are
-// cut into blocks, and a block is read through teeth that stand spacing apart.
-// With 2 blocks, 3 teeth and a spacing of 2:
-//
-//	sign       0 1 2 3 4 5   6 7 8 9 10 11
-//	column 0   ^   ^   ^     ^   ^   ^
-//	column 1     ^   ^   ^     ^   ^    ^
-//
-// A table has a point for each pattern of signs under a block's teeth, so a
-// product takes blocks·spacing additions and spacing−1 doublings.
-// blocks·teeth·spacing must be at least 256 and at most 320.
-type shape struct{ blocks, teeth, spacing int }
+// A scalar is written as a sum of ±2^i, with one sign for each i below 256. The
+// signs make 32 bytes, the teeth; column c is bit c of every tooth. The teeth are
+// cut into blocks, and a table has a point for each pattern of signs that a block
+// can show in a column. So a product is one point for each block and column,
+// with a doubling between columns.
+const (
+	columns = 8
+	teeth   = 32
 
-var (
-	narrowShape    = shape{blocks: 2, teeth: 8, spacing: 16} // 16 KiB, 32 additions
-	wideShape      = shape{blocks: 4, teeth: 11, spacing: 6} // 256 KiB, 24 additions
-	generatorShape = shape{blocks: 4, teeth: 13, spacing: 5} // 1 MiB, 20 additions
+	keyBlocks       = 4 // 32 KiB
+	generatorBlocks = 2 // 4 MiB
+
+	keyTableBytes = keyBlocks << (teeth/keyBlocks - 1) * secp256k1.SizeOfG1AffineUncompressed
 )
-
-// blockSize is the number of points kept for a block. Patterns whose last sign
-// is minus are left out, since each is the negation of its opposite.
-func (s shape) blockSize() int { return 1 << (s.teeth - 1) }
-
-func (s shape) bytes() int { return s.blocks * s.blockSize() * secp256k1.SizeOfG1AffineUncompressed }
 
 // table holds the multiples of one point that a comb needs. It never changes once built.
 type table struct {
-	shape
-	points  []secp256k1.G1Affine
-	allPlus fr.Element // the scalar whose signs are all plus
+	blocks int
+	// points is indexed by pattern, then block. Patterns whose last sign is minus
+	// are left out, since each is the negation of its opposite.
+	points []secp256k1.G1Affine
 }
 
 var generatorTable = sync.OnceValue(func() *table {
 	_, g := secp256k1.Generators()
-	return newTable(&g, generatorShape)
+	return newTable(&g, generatorBlocks)
 })
 
-func newTable(point *secp256k1.G1Affine, s shape) *table {
-	t := &table{shape: s, points: make([]secp256k1.G1Affine, s.blocks*s.blockSize())}
-	one := big.NewInt(1)
-	limit := new(big.Int).Lsh(one, uint(s.blocks*s.teeth*s.spacing))
-	t.allPlus.SetBigInt(limit.Sub(limit, one))
+func newTable(point *secp256k1.G1Affine, blocks int) *table {
+	width := teeth / blocks
+	t := &table{blocks: blocks, points: make([]secp256k1.G1Affine, blocks<<(width-1))}
 
-	teeth, doubled := toothPoints(point, s)
-	sums := make([]secp256k1.G1Jac, 0, len(t.points))
-	for first := 0; first < len(teeth); first += s.teeth {
-		last, start := first+s.teeth-1, len(sums)
-		lowest := teeth[last]
-		for i := first; i < last; i++ {
-			lowest.SubAssign(&teeth[i])
+	// The first pattern of a block is minus for all teeth but the last. Turning a
+	// tooth to plus adds twice its point, which is kept in the order of the teeth.
+	var seeds [teeth]secp256k1.G1Jac
+	var tooth, minuses secp256k1.G1Jac
+	tooth.FromAffine(point)
+	for i := range seeds {
+		if i%width == width-1 {
+			seeds[i].Set(&tooth).SubAssign(&minuses)
+			minuses = secp256k1.G1Jac{}
+		} else {
+			seeds[i].Double(&tooth)
+			minuses.AddAssign(&tooth)
 		}
-		sums = append(sums, lowest)
-		// Turning a tooth from minus to plus adds twice its point.
-		for i := first; i < last; i++ {
-			for _, withMinus := range sums[start:] {
-				sums = append(sums, *withMinus.AddMixed(&doubled[i]))
-			}
+		for range columns {
+			tooth.DoubleAssign()
 		}
 	}
-	toAffine(t.points, sums)
+	var affine [teeth]secp256k1.G1Affine
+	toAffine(affine[:], seeds[:])
+
+	for block := range blocks {
+		t.points[block] = affine[block*width+width-1]
+	}
+	var adder adder
+	for i, known := 0, blocks; known < len(t.points); i, known = i+1, 2*known {
+		withPlus := t.points[known : 2*known]
+		for at := range withPlus {
+			withPlus[at] = affine[at%blocks*width+i]
+		}
+		adder.add(withPlus, t.points[:known])
+	}
 	return t
 }
 
-// toothPoints returns the multiple of point under each tooth in column 0, and twice each.
-func toothPoints(point *secp256k1.G1Affine, s shape) (teeth []secp256k1.G1Jac, doubled []secp256k1.G1Affine) {
-	teeth = make([]secp256k1.G1Jac, s.blocks*s.teeth)
-	twice := make([]secp256k1.G1Jac, len(teeth))
-	twice[0].Double(teeth[0].FromAffine(point))
-	for i := 1; i < len(teeth); i++ {
-		teeth[i] = twice[i-1]
-		for range s.spacing - 1 {
-			teeth[i].DoubleAssign()
-		}
-		twice[i].Double(&teeth[i])
-	}
-	doubled = make([]secp256k1.G1Affine, len(teeth))
-	toAffine(doubled, twice)
-	return teeth, doubled
-}
+// allPlus is the scalar whose signs are all plus.
+var allPlus = func() (k fr.Element) {
+	one := big.NewInt(1)
+	limit := new(big.Int).Lsh(one, teeth*columns)
+	return *k.SetBigInt(limit.Sub(limit, one))
+}()
 
-// term is a scalar times a table's point, ready to be summed.
-type term struct {
-	*table
-	signs [5]uint64 // bit i is set when 2^i is added, clear when it is subtracted
-}
-
-// times finds the signs of k. Read as a number d, they stand for 2d − allPlus.
-func (t *table) times(k *fr.Element) term {
+// signsOf returns each column's signs for k, with bit t set where tooth t is plus.
+// Read as a number d, signs stand for 2d − allPlus.
+func signsOf(k *fr.Element) (signs [columns]uint32) {
 	var d fr.Element
-	d.Add(k, &t.allPlus).Halve()
-	bits := d.Bits()
-	return term{table: t, signs: [5]uint64{bits[0], bits[1], bits[2], bits[3]}}
+	d.Add(k, &allPlus).Halve()
+	for _, tooth := range d.Bytes() {
+		for column := range signs {
+			signs[column] = signs[column]<<1 | uint32(tooth>>column&1)
+		}
+	}
+	return signs
 }
 
-// pick returns the place of the point that a block adds to a column, and whether to negate it.
-func (t *term) pick(block, column int) (index int, negated bool) {
-	pattern, sign := 0, uint(block*t.teeth*t.spacing+column)
-	for tooth := range t.teeth {
-		pattern |= int(t.signs[sign/64]>>(sign%64)&1) << tooth
-		sign += uint(t.spacing)
+// pick writes the points that add up to k times the table's: a row of columns for
+// each block, the rows starting stride apart.
+func (t *table) pick(dst []secp256k1.G1Affine, stride int, k *fr.Element) {
+	width := teeth / t.blocks
+	lastSign := uint32(1) << (width - 1)
+	signs := signsOf(k)
+	// Fetching in a loop without branches lets the cache misses overlap.
+	for block := range t.blocks {
+		for column := range columns {
+			pattern := signs[column] >> (block * width)
+			pattern ^= pattern>>(width-1)&1 - 1 // the opposite, if the last sign is minus
+			dst[block*stride+column] = t.points[int(pattern&(lastSign-1))*t.blocks+block]
+		}
 	}
-	size := t.blockSize()
-	negated = pattern < size
-	if negated {
-		pattern = ^pattern
-	}
-	return block*size + pattern&(size-1), negated
-}
-
-// addend is a table's point on its way into a sum.
-type addend struct {
-	source  *secp256k1.G1Affine
-	column  int
-	negated bool
-}
-
-// maxAddends is enough for a product of G and one of a narrow table.
-const maxAddends = 52
-
-// sum adds up terms, which share their doublings.
-func sum(terms ...term) (total secp256k1.G1Jac) {
-	column := 0
-	for i := range terms {
-		column = max(column, terms[i].spacing-1)
-	}
-	addends := make([]addend, 0, maxAddends)
-	for c := column; c >= 0; c-- {
-		for i := range terms {
-			if t := &terms[i]; c < t.spacing {
-				for block := range t.blocks {
-					index, negated := t.pick(block, c)
-					addends = append(addends, addend{&t.points[index], c, negated})
-				}
+	for block := range t.blocks {
+		for column := range columns {
+			if point := &dst[block*stride+column]; signs[column]>>(block*width)&lastSign == 0 {
+				point.Y.Neg(&point.Y)
 			}
 		}
 	}
-	// Fetching all points in one tight loop lets their cache misses overlap.
-	points := make([]secp256k1.G1Affine, 0, maxAddends)
-	for i := range addends {
-		points = append(points, *addends[i].source)
-	}
-	for i, a := range addends {
-		if a.column < column {
-			total.DoubleAssign()
-			column--
+}
+
+// sum adds up the rows that pick wrote.
+func sum(points []secp256k1.G1Affine, stride int) (total secp256k1.G1Jac) {
+	for column := columns - 1; column >= 0; column-- {
+		total.DoubleAssign()
+		for at := column; at < len(points); at += stride {
+			total.AddMixed(&points[at])
 		}
-		if a.negated {
-			points[i].Neg(&points[i])
-		}
-		total.AddMixed(&points[i])
 	}
 	return total
 }

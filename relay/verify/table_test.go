@@ -8,23 +8,28 @@ import (
 	"github.com/consensys/gnark-crypto/ecc/secp256k1/fr"
 )
 
-// Summing two terms of one table makes additions meet equal and opposite
-// points, which signatures cannot be steered to do.
+// Summing two products of one table makes additions meet equal and opposite
+// points, which honest signatures never do.
 func TestSumsMatchTheLibrary(t *testing.T) {
 	_, g := secp256k1.Generators()
-	for _, table := range []*table{newTable(&g, narrowShape), newTable(&g, wideShape), generatorTable()} {
-		var random fr.Element
-		seed := hashOf("scalar", table.teeth)
-		scalars := []fr.Element{{}, fr.One(), table.allPlus, *random.SetBytes(seed[:])}
-		for _, k := range scalars[1:] {
-			scalars = append(scalars, *k.Neg(&k))
-		}
+	seed := hashOf("scalar", 0)
+	scalars := []fr.Element{{}, fr.One(), allPlus, *new(fr.Element).SetBytes(seed[:])}
+	for _, k := range scalars[1:] {
+		scalars = append(scalars, *k.Neg(&k))
+	}
+	for _, table := range []*table{newTable(&g, keyBlocks), generatorTable()} {
 		for _, a := range scalars {
 			for _, b := range scalars {
 				var want secp256k1.G1Jac
 				want.ScalarMultiplicationBase(new(fr.Element).Add(&a, &b).BigInt(new(big.Int)))
-				if got := sum(table.times(&a), table.times(&b)); !got.Equal(&want) {
-					t.Errorf("shape %+v: wrong sum for %s and %s", table.shape, &a, &b)
+				points := make([]secp256k1.G1Affine, 2*table.blocks*columns)
+				table.pick(points, columns, &a)
+				table.pick(points[len(points)/2:], columns, &b)
+				for ; len(points) >= columns; points = points[:len(points)/2] {
+					if got := sum(points, columns); !got.Equal(&want) {
+						t.Errorf("%d blocks in %d rows: wrong sum for %s and %s", table.blocks, len(points)/columns, &a, &b)
+					}
+					new(adder).add(points[:len(points)/2], points[len(points)/2:])
 				}
 			}
 		}

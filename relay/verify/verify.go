@@ -1,9 +1,9 @@
 // Package verify checks BIP-340 signatures, fastest for keys that sign often.
 //
 // A check computes s·G − e·P. Both products are read from precomputed tables
-// when the key P has earned one; otherwise e·P is computed afresh. Every point
-// addition and doubling is gnark-crypto's. Running time depends on the input,
-// which is all public: no secret may ever pass through this package.
+// when the key P has earned one; otherwise e·P is computed afresh. The field
+// and the curve are gnark-crypto's. Running time depends on the input, which is
+// all public: no secret may ever pass through this package.
 package verify
 
 import (
@@ -15,9 +15,6 @@ import (
 	"github.com/consensys/gnark-crypto/ecc/secp256k1/fr"
 )
 
-// groupSize is the most checks that share one field inversion.
-const groupSize = 64
-
 // Check is one signature to verify, and its verdict.
 type Check struct {
 	PubKey, Message [32]byte
@@ -28,20 +25,14 @@ type Check struct {
 // Verifier checks signatures and keeps tables for the keys that sign validly
 // most often. It is safe for concurrent use and starts no goroutine.
 type Verifier struct {
-	cache *cache
+	cache    *cache
+	gatherer gatherer
 	// Workspaces are pooled so that they do not swell every connection's stack.
 	workspaces sync.Pool
 }
 
-// workspace holds what one group of checks needs, indexed like the group.
-type workspace struct {
-	tables [groupSize]*table
-	sums   [groupSize]secp256k1.G1Jac
-	nonces [groupSize]secp256k1.G1Affine
-}
-
 // New returns a Verifier that keeps at most cacheBytes for keys and their
-// tables. With zero it keeps nothing. The 1 MiB table for G comes on top; it is
+// tables. With zero it keeps nothing. The 4 MiB table for G comes on top; it is
 // shared by all Verifiers and built by the first check.
 func New(cacheBytes int) *Verifier {
 	return &Verifier{
@@ -51,16 +42,25 @@ func New(cacheBytes int) *Verifier {
 }
 
 // Verify sets Valid on each check, whatever the other checks hold. Passing
-// several at once is cheaper than one by one. A key that earns a table
-// holds the caller up for a few milliseconds at most.
+// several at once is cheaper than one by one, and so is calling from many
+// goroutines at once. A key that earns a table holds the caller up for 0.2 ms.
 func (v *Verifier) Verify(checks []Check) {
+	// Only checks with tables share, so that nobody waits for a stranger's slow ones.
+	if len(checks) > 0 && len(checks) <= groupSize/4 && v.cache.hasTables(checks) {
+		v.gatherer.verify(checks, v.verifyAll)
+	} else {
+		v.verifyAll(checks)
+	}
+}
+
+func (v *Verifier) verifyAll(checks []Check) {
 	w := v.workspaces.Get().(*workspace)
 	for len(checks) > 0 {
 		n := v.cache.nextGroup(checks, w.tables[:])
 		w.verify(checks[:n])
-		for _, p := range v.cache.record(checks[:n]) {
-			point, _ := liftX(&p.signer.key) // it has signed validly, so it is on the curve
-			v.cache.install(p.signer, newTable(&point, p.shape))
+		for _, earner := range v.cache.record(checks[:n]) {
+			point, _ := liftX(&earner.key) // it has signed validly, so it is on the curve
+			v.cache.install(earner, newTable(&point, keyBlocks))
 		}
 		checks = checks[n:]
 	}
@@ -70,52 +70,16 @@ func (v *Verifier) Verify(checks []Check) {
 // Stats reports the state of the cache.
 func (v *Verifier) Stats() Stats { return v.cache.stats() }
 
-func (w *workspace) verify(group []Check) {
-	n := len(group)
-	for i := range group {
-		w.sums[i] = impliedNonce(&group[i], w.tables[i])
-	}
-	clear(w.tables[:n]) // a pooled workspace must not keep evicted tables alive
-	toAffine(w.nonces[:n], w.sums[:n])
-	for i := range group {
-		c, nonce := &group[i], &w.nonces[i]
-		// The encoding of X is canonical, so an r of p or more never equals it.
-		c.Valid = !nonce.IsInfinity() && !isOdd(&nonce.Y) && nonce.X.Bytes() == [32]byte(c.Sig[:32])
-	}
-}
-
-// impliedNonce returns s·G − e·P, or infinity when s or the key is out of
-// range. keyTable is the table for P, or nil.
-func impliedNonce(c *Check, keyTable *table) secp256k1.G1Jac {
-	s, err := fr.BigEndian.Element((*[32]byte)(c.Sig[32:]))
-	if err != nil {
-		return secp256k1.G1Jac{}
-	}
-	e := challenge(c)
-	e.Neg(&e)
-	if keyTable != nil {
-		return sum(generatorTable().times(&s), keyTable.times(&e))
-	}
-	key, onCurve := liftX(&c.PubKey)
-	if !onCurve {
-		return secp256k1.G1Jac{}
-	}
-	product := multiply(&key, &e)
-	nonce := sum(generatorTable().times(&s))
-	return *nonce.AddAssign(&product)
-}
-
 var challengeTag = sha256.Sum256([]byte("BIP0340/challenge"))
 
-// challenge returns e, the tagged hash of r, the key and the message.
-func challenge(c *Check) (e fr.Element) {
+// negatedChallenge returns −e, where e is the tagged hash of r, the key and the message.
+func negatedChallenge(c *Check) (e fr.Element) {
 	input := make([]byte, 0, 5*32)
 	for _, part := range [...][]byte{challengeTag[:], challengeTag[:], c.Sig[:32], c.PubKey[:], c.Message[:]} {
 		input = append(input, part...)
 	}
 	hash := sha256.Sum256(input)
-	e.SetBytes(hash[:])
-	return e
+	return *e.SetBytes(hash[:]).Neg(&e)
 }
 
 // liftX returns the point with this X and an even Y, if the curve has one.

@@ -51,9 +51,9 @@ func TestAgreesWithBtcec(t *testing.T) {
 func withNonce(r [32]byte, k *big.Int) Check {
 	c := Check{PubKey: bytesOf(btcec.S256().Gx), Message: hashOf("message", 0)}
 	copy(c.Sig[:], r[:])
-	e := challenge(&c)
-	s := e.BigInt(new(big.Int))
-	s.Add(s, k).Mod(s, btcec.S256().N).FillBytes(c.Sig[32:])
+	minusE := negatedChallenge(&c)
+	s := minusE.BigInt(new(big.Int))
+	s.Sub(k, s).Mod(s, btcec.S256().N).FillBytes(c.Sig[32:])
 	return c
 }
 
@@ -68,7 +68,7 @@ func TestEdges(t *testing.T) {
 		return c
 	}
 	withKey := func(x *big.Int) Check { return Check{PubKey: bytesOf(x), Message: good.Message, Sig: good.Sig} }
-	e := challenge(&good)
+	minusE := negatedChallenge(&good)
 	refused := map[string]Check{
 		"odd R":                 withNonce(g, big.NewInt(-1)),
 		"R at infinity, r zero": withNonce([32]byte{}, new(big.Int)),
@@ -78,7 +78,7 @@ func TestEdges(t *testing.T) {
 		"s is zero":             withS(new(big.Int)),
 		"s is n":                withS(curve.N),
 		"s is above n":          withS(new(big.Int).Add(curve.N, one)),
-		"the halves are equal":  withS(e.Neg(&e).BigInt(new(big.Int))),
+		"the halves are equal":  withS(minusE.BigInt(new(big.Int))),
 		"key is zero":           withKey(new(big.Int)),
 		"key is off the curve":  withKey(big.NewInt(5)),
 		"key is above p":        withKey(new(big.Int).Add(curve.P, one)),
@@ -92,7 +92,7 @@ func TestEdges(t *testing.T) {
 			}
 			for path, v := range paths {
 				expectVerdicts(t, path, v, c)
-				expectVerdicts(t, path, v, good, c, good)
+				expectVerdicts(t, path, v, good, c, good, c)
 			}
 		})
 	}
@@ -104,8 +104,8 @@ func TestOutOfRangeValuesAreNotReduced(t *testing.T) {
 	curve, one := btcec.S256(), big.NewInt(1)
 	c := signed(t, secretOf(1), 0)
 	new(big.Int).Add(curve.N, one).FillBytes(c.Sig[32:])
-	if nonce := impliedNonce(&c, nil); !nonce.Z.IsZero() {
-		t.Error("s = n+1 gave a point")
+	if _, inRange := response(&c); inRange {
+		t.Error("s = n+1 was taken")
 	}
 	small, wrapped := bytesOf(one), bytesOf(new(big.Int).Add(curve.P, one))
 	if _, onCurve := liftX(&small); !onCurve {
@@ -165,7 +165,7 @@ func TestBatchesOfAnyLength(t *testing.T) {
 
 func TestConcurrentCallersShareASmallCache(t *testing.T) {
 	checks := mixedChecks(t, 7, 120, secretOf(1), secretOf(2), secretOf(3), secretOf(4))
-	v := New(48 << 10)
+	v := New(80 << 10)
 	var callers sync.WaitGroup
 	for caller := range 4 {
 		callers.Go(func() {
@@ -182,8 +182,8 @@ func TestConcurrentCallersShareASmallCache(t *testing.T) {
 
 func TestKeysWithTablesAllocateOnlyForTheInversion(t *testing.T) {
 	c := signed(t, secretOf(1), 0)
-	v := withTable(c.PubKey, narrowShape)
-	checks := []Check{c, c}
+	v := withTable(c.PubKey)
+	checks := []Check{c}
 	if allocs := testing.AllocsPerRun(50, func() { v.Verify(checks) }); allocs > 20 {
 		t.Errorf("%v allocations a batch, want the dozen of one inversion", allocs)
 	}
@@ -207,6 +207,7 @@ func FuzzVerify(f *testing.F) {
 		c.Valid = btcecAccepts(c)
 		for path, v := range paths {
 			expectVerdicts(t, path, v, c)
+			expectVerdicts(t, path, v, c, c, c, c) // enough to be added in pairs
 		}
 	})
 }

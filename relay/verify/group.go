@@ -1,0 +1,82 @@
+package verify
+
+import (
+	"github.com/consensys/gnark-crypto/ecc/secp256k1"
+	"github.com/consensys/gnark-crypto/ecc/secp256k1/fr"
+)
+
+// groupSize is the most checks that share their field inversions.
+const groupSize = 64
+
+// workspace holds what one group of checks needs. All but points is indexed like the group.
+type workspace struct {
+	tables [groupSize]*table // nil for a key that has none
+	sums   [groupSize]secp256k1.G1Jac
+	nonces [groupSize]secp256k1.G1Affine
+	// points has a row for each block of both tables. In a row, the columns of
+	// one check follow those of the last, so that whole rows can be added at once.
+	points [(generatorBlocks + keyBlocks) * groupSize * columns]secp256k1.G1Affine
+	adder  adder
+}
+
+// verify computes the nonce s·G − e·P that each signature implies, and compares it with r.
+func (w *workspace) verify(group []Check) {
+	n := len(group)
+	w.sumFromTables(group)
+	for i := range group {
+		if w.tables[i] == nil {
+			w.sums[i] = sumWithoutTable(&group[i])
+		}
+	}
+	clear(w.tables[:n]) // a pooled workspace must not keep evicted tables alive
+	toAffine(w.nonces[:n], w.sums[:n])
+	for i := range group {
+		c, nonce := &group[i], &w.nonces[i]
+		_, inRange := response(c)
+		// The encoding of X is canonical, so an r of p or more never equals it.
+		c.Valid = inRange && !nonce.IsInfinity() && !isOdd(&nonce.Y) && nonce.X.Bytes() == [32]byte(c.Sig[:32])
+	}
+}
+
+func (w *workspace) sumFromTables(group []Check) {
+	tabled := make([]int, 0, groupSize)
+	for i := range group {
+		if w.tables[i] != nil {
+			tabled = append(tabled, i)
+		}
+	}
+	rows, stride := generatorBlocks+keyBlocks, len(tabled)*columns
+	for place, i := range tabled {
+		s, _ := response(&group[i])
+		minusE := negatedChallenge(&group[i])
+		generatorTable().pick(w.points[place*columns:], stride, &s)
+		w.tables[i].pick(w.points[generatorBlocks*stride+place*columns:], stride, &minusE)
+	}
+	for pairs := rows / 2 * stride; pairs >= worthAnInversion; pairs = rows / 2 * stride {
+		rows -= rows / 2
+		w.adder.add(w.points[:pairs], w.points[rows*stride:][:pairs])
+	}
+	for place, i := range tabled {
+		w.sums[i] = sum(w.points[place*columns:rows*stride], stride)
+	}
+}
+
+// sumWithoutTable returns infinity for a key that is not on the curve.
+func sumWithoutTable(c *Check) secp256k1.G1Jac {
+	key, onCurve := liftX(&c.PubKey)
+	if !onCurve {
+		return secp256k1.G1Jac{}
+	}
+	s, _ := response(c)
+	minusE := negatedChallenge(c)
+	var points [generatorBlocks * columns]secp256k1.G1Affine
+	generatorTable().pick(points[:], columns, &s)
+	nonce, product := sum(points[:], columns), multiply(&key, &minusE)
+	return *nonce.AddAssign(&product)
+}
+
+// response returns the signature's s, or zero if that is out of range.
+func response(c *Check) (s fr.Element, inRange bool) {
+	s, err := fr.BigEndian.Element((*[32]byte)(c.Sig[32:]))
+	return s, err == nil
+}
