@@ -116,8 +116,10 @@ func (b *Batch) Scan(keys Range, visit func(key, value []byte) bool) error {
 }
 
 // encode appends each change as the key's length, the value's length plus one
-// (zero for a deletion), both as varints, then the key and the value.
+// (zero for a deletion), both as varints, then the key and the value. It sorts
+// the changes, so the batch cannot be read afterwards.
 func (b *Batch) encode(dst []byte) []byte {
+	slices.SortFunc(b.changes, func(a, b change) int { return strings.Compare(a.key, b.key) })
 	for _, c := range b.changes {
 		size := 0
 		if c.value != nil {

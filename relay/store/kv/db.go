@@ -88,7 +88,7 @@ func Open(dir string, log *slog.Logger) (_ *DB, err error) {
 			return err
 		}
 		db.version = max(db.version, version)
-		return db.apply(version, changes)
+		return db.apply(version, changes).wait()
 	})
 	if err != nil {
 		return nil, fmt.Errorf("replay journal: %w", err)
@@ -121,11 +121,8 @@ func (db *DB) Commit(batch *Batch) (uint64, error) {
 	if err != nil {
 		return 0, fmt.Errorf("write journal: %w", err)
 	}
-	if err := db.journal.sync(); err != nil {
-		return 0, db.fail(fmt.Errorf("sync journal: %w", err))
-	}
-	if err := db.apply(version, changes); err != nil {
-		return 0, db.fail(fmt.Errorf("apply commit: %w", err))
+	if err := db.syncAndApply(version, batch.Len(), changes); err != nil {
+		return 0, db.fail(fmt.Errorf("sync and apply commit: %w", err))
 	}
 	db.publish(version)
 	return version, nil
@@ -142,24 +139,6 @@ func (db *DB) Err() error {
 func (db *DB) fail(err error) error {
 	db.failure.Store(&err)
 	return err
-}
-
-func (db *DB) apply(version uint64, changes []byte) error {
-	writes := db.badger.NewWriteBatchAt(version)
-	defer writes.Cancel()
-	for len(changes) > 0 {
-		var key, value []byte
-		var err error
-		if key, value, changes = decodeChange(changes); value == nil {
-			err = writes.Delete(key)
-		} else {
-			err = writes.Set(key, value)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return writes.Flush()
 }
 
 // publish shows the version to readers, and now and then tells Badger which
