@@ -30,6 +30,8 @@ func (n *Node) addMetrics() {
 	n.Metrics.Gauge("disk_free_bytes", "Free space on the data folder's disk.", func() float64 { return float64(n.freeDisk()) })
 	n.Metrics.Gauge("disk_reserve_bytes", "Free space below which only running games are stored.",
 		func() float64 { return float64(n.Settings().DiskReserve) })
+	n.Metrics.Gauge("spare_file_descriptors", "Connections that the limit on open files still has room for.",
+		func() float64 { return float64(n.DB.Descriptors.Spare()) })
 	n.Metrics.Gauge("data_bytes", "Disk that the data folder takes.", func() float64 { return float64(n.dataBytes()) })
 	n.Metrics.Gauge("signature_cache_bytes", "Memory in tables for the signature checks of busy keys.",
 		func() float64 { return float64(n.Verifier.Stats().Bytes) })

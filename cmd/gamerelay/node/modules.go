@@ -19,11 +19,11 @@ const moduleTimeout = 5 * time.Minute
 func (n *Node) moduleHeld(digest [32]byte) bool { return n.modules.Has(digest) }
 
 func (n *Node) routeModules(mux *http.ServeMux, otherwise http.Handler) {
-	server := n.Relay.LimitRequests(blobs.NewServer(blobs.Options{
+	server := n.Relay.LimitRequests(n.withDescriptor(blobs.NewServer(blobs.Options{
 		Folder: n.modules, Verifier: n.Verifier, Now: n.Clock.Now, Log: n.Log, Timeout: moduleTimeout,
 		URLs: n.ownHTTPURLs, Quota: func() int64 { return int64(n.Settings().ModuleQuota) }, MayUpload: n.mayUploadModule,
 		Share: n.shareModule,
-	}))
+	})))
 	mux.Handle(blobs.UploadPath, server)
 	// With a method, this pattern would conflict with any page's that has none.
 	mux.HandleFunc("/{name}", func(w http.ResponseWriter, r *http.Request) {

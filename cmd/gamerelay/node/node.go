@@ -43,15 +43,16 @@ type Node struct {
 	Verifier *verify.Verifier
 	Metrics  *metrics.Metrics
 
-	settings    atomic.Pointer[settings.Settings]
-	configuring sync.Mutex
-	listening   atomic.Pointer[net.TCPAddr] // nil unless serving
-	control     net.Listener
-	disk        diskGauge
-	moderation  *admin.Ledger
-	modules     *blobs.Folder // of rule systems, with their specifications
-	member      bool          // the folder is a cluster's
-	cluster     *cluster.Log  // nil unless the node has joined it
+	settings         atomic.Pointer[settings.Settings]
+	configuring      sync.Mutex
+	listening        atomic.Pointer[net.TCPAddr] // nil unless serving
+	control          net.Listener
+	disk             diskGauge
+	fileLimitWarning sync.Once
+	moderation       *admin.Ledger
+	modules          *blobs.Folder // of rule systems, with their specifications
+	member           bool          // the folder is a cluster's
+	cluster          *cluster.Log  // nil unless the node has joined it
 }
 
 // Open opens the data folder and starts nothing. Close must follow. A folder that

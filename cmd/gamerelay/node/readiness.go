@@ -63,9 +63,8 @@ func refuseUnready(w http.ResponseWriter, cause error) {
 }
 
 // answerWhileJoining keeps a supervisor from taking a long restore for a hang. The result gives the listener back.
-func answerWhileJoining(ctx context.Context, env Environment, listener net.Listener) (stop func()) {
-	tcp, ok := listener.(*net.TCPListener)
-	if !ok {
+func answerWhileJoining(ctx context.Context, env Environment, tcp *net.TCPListener) (stop func()) {
+	if tcp == nil {
 		return func() {}
 	}
 	mux := http.NewServeMux()
@@ -73,7 +72,12 @@ func answerWhileJoining(ctx context.Context, env Environment, listener net.Liste
 	mux.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) { refuseUnready(w, cluster.ErrCatchingUp) })
 	ctx, cancel := context.WithCancel(ctx)
 	served := make(chan error, 1)
-	go func() { served <- env.serveHTTP(ctx, borrowedListener{tcp}, mux) }()
+	// No store is there yet to ration file descriptors, so nobody keeps a connection.
+	once := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Connection", "close")
+		mux.ServeHTTP(w, r)
+	})
+	go func() { served <- env.serveHTTP(ctx, borrowedListener{tcp}, once) }()
 	return func() {
 		cancel()
 		if err := errors.Join(<-served, tcp.SetDeadline(time.Time{})); err != nil {

@@ -20,8 +20,8 @@ const requestGrace = 3 * time.Second
 
 // Listeners is a node's open ports. With none, the node serves only the commands on its data folder.
 type Listeners struct {
-	Public  net.Listener
-	Metrics net.Listener // nil if turned off
+	Public  *net.TCPListener
+	Metrics *net.TCPListener // nil if turned off
 }
 
 // Listen opens the ports. It comes before Open, so that a busy port leaves no data folder behind.
@@ -35,12 +35,15 @@ func Listen(s *settings.Settings) (l Listeners, err error) {
 	return l, nil
 }
 
-func listen(flag, address string) (net.Listener, error) {
+func listen(flag, address string) (*net.TCPListener, error) {
 	listener, err := net.Listen("tcp", address)
 	if failed, ok := errors.AsType[*net.OpError](err); ok {
 		return nil, fmt.Errorf("cannot listen on %s (%w); choose another address with %s", address, failed.Err, flag)
 	}
-	return listener, err
+	if err != nil {
+		return nil, err
+	}
+	return listener.(*net.TCPListener), nil
 }
 
 // Serve runs the node until ctx ends or a listener fails. It then stops taking
@@ -78,7 +81,9 @@ func (n *Node) serve(ctx context.Context, listeners Listeners) error {
 		address, _ := listeners.Public.Addr().(*net.TCPAddr)
 		n.listening.Store(address)
 		n.reconfigure()
-		group.Go(func() error { return n.serveHTTP(ctx, listeners.Public, withDeadline(n.inStep(n.publicRoutes()))) })
+		group.Go(func() error {
+			return n.serveHTTP(ctx, sparingListener{listeners.Public, n}, withDeadline(n.inStep(n.publicRoutes())))
+		})
 	}
 	if listeners.Metrics != nil {
 		group.Go(func() error { return n.serveHTTP(ctx, listeners.Metrics, n.privateRoutes()) })

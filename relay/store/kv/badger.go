@@ -89,7 +89,7 @@ func (db *DB) Maintain() error {
 			return err
 		}
 	}
-	return db.trimJournal(db.lastInTables())
+	return errors.Join(db.Descriptors.refresh(len(db.badger.Tables())), db.trimJournal(db.lastInTables()))
 }
 
 // trimJournal drops the segments that end before the version, once all that the

@@ -37,6 +37,8 @@ func Remove(dir string) error {
 // DB is an open data folder. Snapshots may be taken from any goroutine; Begin,
 // Commit and Close belong to one goroutine at a time.
 type DB struct {
+	Descriptors Descriptors
+
 	badger   *badger.DB
 	journal  *journal
 	lock     *flock.Flock
@@ -67,7 +69,8 @@ func Open(dir string, log *slog.Logger) (_ *DB, err error) {
 		}
 	}()
 	options := badgerOptions(db.tables, log)
-	if err := checkTables(options); err != nil {
+	tables, err := checkTables(options)
+	if err := errors.Join(err, db.Descriptors.refresh(tables)); err != nil {
 		return nil, err
 	}
 	if err := dropUnsynced(db.tables, filepath.Join(dir, journalFolder)); err != nil {

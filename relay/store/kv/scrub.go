@@ -25,31 +25,31 @@ var ErrDamaged = errors.New("a file is damaged or missing; move the folder aside
 
 func damaged(path string) error { return fmt.Errorf("%w (%s)", ErrDamaged, path) }
 
-// checkTables checks the tables that Badger's manifest lists, on every core.
-func checkTables(options badger.Options) error {
+// checkTables checks the tables that Badger's manifest lists, on every core, and counts them.
+func checkTables(options badger.Options) (count int, _ error) {
 	path := filepath.Join(options.Dir, badger.ManifestFilename)
 	file, err := os.Open(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		// Badger would take the tables for leftovers, and delete them.
 		if eachFile(options.Dir, ".sst", damaged) != nil {
-			return damaged(path)
+			return 0, damaged(path)
 		}
-		return nil
+		return 0, nil
 	}
 	if err != nil {
-		return err
+		return 0, err
 	}
 	defer file.Close()
 	manifest, _, err := badger.ReplayManifestFile(file, options.ExternalMagicVersion, options)
 	if err != nil {
-		return damaged(path)
+		return 0, damaged(path)
 	}
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for id := range manifest.Tables {
 		group.Go(func() error { return checkTable(id, options) })
 	}
-	return group.Wait()
+	return len(manifest.Tables), group.Wait()
 }
 
 func checkTable(id uint64, options badger.Options) (err error) {

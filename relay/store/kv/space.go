@@ -23,10 +23,11 @@ func FreeSpace(dir string) int64 {
 	return int64(stat.Bavail * uint64(stat.Bsize))
 }
 
-// ensureRoom checks that so many bytes of changes fit in the journal, Badger's log and a table.
+// ensureRoom checks that so many bytes of changes fit in the journal, Badger's
+// log and a table, and that Badger can open the files for them.
 func (db *DB) ensureRoom(bytes int) error {
 	if FreeSpace(db.tables) < flushRoom+3*int64(bytes) {
 		return ErrDiskFull
 	}
-	return nil
+	return db.Descriptors.ensureEnough()
 }
