@@ -32,6 +32,7 @@ type cursor struct {
 	keys         kv.Range
 	since, until int64
 	exhausted    bool
+	passed       *posting // the last entry given of a second that is read again
 
 	page    []candidate
 	next    int    // into page
@@ -68,16 +69,29 @@ func (c *cursor) scan(v *View, take func(posting, []byte) bool) error {
 	})
 }
 
-// fill reads the next page: up to size entries, holding up to bytes of records.
-func (c *cursor) fill(v *View, size, bytes int) error {
+// pageSize bounds one page of a cursor.
+type pageSize struct {
+	entries, bytes int
+	// second is how many entries a page may grow to, for the sake of reading all of one second.
+	second int
+}
+
+// fill reads the next page, and returns how many entries it has looked at.
+//
+// A thread orders one second by arrival, so reading it backwards means sorting whole
+// seconds by id. Of a crowded one the page keeps the first, and the next reads it again.
+func (c *cursor) fill(v *View, size pageSize) (read int, err error) {
 	c.page, c.next, c.records, c.kept = c.page[:0], 0, c.records[:0], 0
 	if c.exhausted {
-		return nil
+		return 0, nil
 	}
-	err := c.scan(v, func(p posting, record []byte) bool {
-		fits := c.kept+len(record) <= bytes
-		if count := len(c.page); count > 0 && (count >= size || !fits) {
-			// A thread orders one second by arrival, so sorting by id needs all of it.
+	crowded := false
+	err = c.scan(v, func(p posting, record []byte) bool {
+		if read++; c.passed != nil && newestFirst(p, *c.passed) <= 0 {
+			return true
+		}
+		fits := c.kept+len(record) <= size.bytes
+		if count := len(c.page); count > 0 && (count >= size.entries || !fits) {
 			if !c.keys.Reverse || p.created != c.page[count-1].created {
 				return false
 			}
@@ -86,13 +100,32 @@ func (c *cursor) fill(v *View, size, bytes int) error {
 		if record != nil && fits {
 			entry.record = c.keep(record)
 		}
-		c.page = append(c.page, entry)
+		if c.page = append(c.page, entry); len(c.page) == 2*size.second {
+			c.sortPage()
+			c.page, crowded = c.page[:size.second], true
+		}
 		return true
 	})
 	if c.keys.Reverse {
-		slices.SortFunc(c.page, func(a, b candidate) int { return newestFirst(a.posting, b.posting) })
+		c.sortPage()
 	}
-	return err
+	if crowded {
+		c.page = c.page[:size.second]
+		last := c.page[size.second-1].posting
+		c.passed, c.exhausted = &last, false
+		c.keys.From = c.list.key(posting{kind: last.kind, created: last.created, seq: math.MaxUint64})
+	}
+	return read, err
+}
+
+func (c *cursor) sortPage() {
+	slices.SortFunc(c.page, func(a, b candidate) int { return newestFirst(a.posting, b.posting) })
+}
+
+// footprint is about the memory that the cursor holds.
+func (c *cursor) footprint() int {
+	const perCursor, perEntry = 256, 64
+	return perCursor + perEntry*cap(c.page) + max(c.kept, cap(c.records))
 }
 
 // keep copies a record. A full block is left to the records in it, not copied into a larger one.

@@ -88,16 +88,18 @@ func (m *merge) locateNext() error {
 
 // fill sizes a first page by the cursor's share of the limit, and doubles from there.
 func (m *merge) fill(c *cursor) error {
-	size := min(pageEntries, mergeEntries/m.breadth)
+	share := mergeEntries / m.breadth
+	entries := min(pageEntries, share)
 	if m.filter.Limit != wire.NoLimit {
-		size = min(size, max(m.filter.Limit/m.breadth+1, 2*len(c.page)))
+		entries = min(entries, max(m.filter.Limit/m.breadth+1, 2*len(c.page)))
 	}
-	bytes := min(pageBytes, mergeBytes/m.breadth)
-	if err := c.fill(m.view, max(size, 2), bytes); err != nil {
+	size := pageSize{entries: max(entries, 2), bytes: min(pageBytes, mergeBytes/m.breadth), second: max(share, 16)}
+	read, err := c.fill(m.view, size)
+	if err != nil {
 		return err
 	}
-	read, err := c.readAhead(m.view, bytes)
-	m.cost += seekCost + len(c.page) + read
+	ahead, err := c.readAhead(m.view, size.bytes)
+	m.cost += seekCost + read + ahead
 	return err
 }
 

@@ -45,6 +45,16 @@ func (q *Query) More() bool { return q.more }
 // Work is what the steps so far have cost, in units of about one index entry read.
 func (q *Query) Work() int { return q.work }
 
+// Footprint is about the memory that the query holds between steps.
+func (q *Query) Footprint() (bytes int) {
+	if q.merge != nil {
+		for _, c := range q.merge.heap.cursors {
+			bytes += c.footprint()
+		}
+	}
+	return bytes
+}
+
 // Step yields the next events, until yield returns false, the query is done, or
 // it has worked long enough to let others in. A record is only lent to yield.
 func (q *Query) Step(yield func(Record) bool) (err error) {
