@@ -66,12 +66,11 @@ func (c *connection) sendHistory(h *history) {
 	query := h.snapshot.Query(h.filters, func(event wire.Packed, filter *wire.Filter) bool {
 		return h.settings.MayRead(event, filter, h.reader)
 	})
-	frames, scratch := c.relay.pool.Buffer(), c.relay.pool.Buffer()
-	defer c.relay.pool.Recycle(scratch)
+	frames := c.relay.pool.Buffer()
 	appendEvent := func(record store.Record) bool {
 		h.sent++
-		*scratch = appendEventEnd((*scratch)[:0], record.Packed)
-		*frames = socket.AppendMessage(*frames, h.prefix, *scratch)
+		*frames = socket.AppendHeader(*frames, len(h.prefix)+record.JSONSize()+len("]"))
+		*frames = appendEventEnd(append(*frames, h.prefix...), record.Packed)
 		return !socket.IsFull(*frames)
 	}
 	for wanted := true; wanted; {
@@ -84,11 +83,18 @@ func (c *connection) sendHistory(h *history) {
 			h.conclude(query.More(), err)
 			wanted = false
 		}
-		if !c.socket.Drain() {
+		if !c.drainHolding(query.Footprint()) {
 			return // the queue may still hold the frames
 		}
 	}
 	c.relay.pool.Recycle(frames)
+}
+
+// drainHolding is the socket's Drain, with bytes that wait for it counted against the connection.
+func (c *connection) drainHolding(bytes int) bool {
+	c.socket.Hold(bytes)
+	defer c.socket.Hold(-bytes)
+	return c.socket.Drain()
 }
 
 // queueFrames reports whether the subscription is still open.

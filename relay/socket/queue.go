@@ -90,7 +90,7 @@ func (c *Conn) SendShared(prefix []byte, shared *Shared, flusher *Flusher) {
 // Ping queues a ping. No answer is demanded: a dead peer shows in a failing write.
 func (c *Conn) Ping(flusher *Flusher) { c.send(frame{op: ws.OpPing}, flusher) }
 
-// SendFrames queues messages built with AppendMessage. The bytes are the caller's again after Drain.
+// SendFrames queues messages that each start with AppendHeader. The bytes are the caller's again after Drain.
 func (c *Conn) SendFrames(frames []byte) { c.send(frame{op: framed, bytes: frames}, nil) }
 
 // Drain flushes, and waits until the frames queued so far have left the queue.
@@ -138,7 +138,7 @@ func (c *Conn) take(dst []byte) []byte {
 		case f.shared == nil:
 			dst = append(appendHeader(dst, f.op, len(f.bytes)), f.bytes...)
 		default:
-			dst = AppendMessage(dst, f.bytes, f.shared.bytes)
+			dst = append(append(appendHeader(dst, f.op, len(f.bytes)+len(f.shared.bytes)), f.bytes...), f.shared.bytes...)
 		}
 		c.account(f, -1)
 	}
@@ -157,10 +157,8 @@ func (c *Conn) take(dst []byte) []byte {
 	return dst
 }
 
-// AppendMessage appends one text frame that holds start and then end.
-func AppendMessage(frames, start, end []byte) []byte {
-	return append(append(appendHeader(frames, ws.OpText, len(start)+len(end)), start...), end...)
-}
+// AppendHeader starts a text frame, which the caller completes with a message of that length.
+func AppendHeader(frames []byte, length int) []byte { return appendHeader(frames, ws.OpText, length) }
 
 // appendHeader does what ws.WriteHeader does for a final, unmasked frame, without allocating.
 func appendHeader(dst []byte, op ws.OpCode, length int) []byte {

@@ -41,7 +41,7 @@ func TestEventsSurviveEveryForm(t *testing.T) {
 		if got.String() != want.String() || reread.String() != want.String() || compact(want) != compact(&reread) {
 			t.Fatalf("decoded %s\nreread %s\nwant %s", got, reread, want)
 		}
-		if size := len(got.Packed.AppendJSON(nil)); size > got.Packed.JSONSize() {
+		if size := len(got.Packed.AppendJSON(nil)); size != got.Packed.JSONSize() {
 			t.Fatalf("JSONSize is %d for %d bytes", got.Packed.JSONSize(), size)
 		}
 	}

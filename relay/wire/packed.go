@@ -61,8 +61,18 @@ func (h *header) pack(created int64, kind int, tagsJSON, contentJSON []byte) Pac
 	return append(append(append(p, h[:]...), tagsJSON...), contentJSON...)
 }
 
-// JSONSize is an upper bound of the number of bytes AppendJSON adds.
-func (p Packed) JSONSize() int { return len(p) + 210 }
+// JSONSize is the number of bytes that AppendJSON adds.
+func (p Packed) JSONSize() int {
+	const names = len(`{"id":"","pubkey":"","created_at":,"kind":,"tags":,"content":,"sig":""}`)
+	return names + 2*createdAt + digits(p.CreatedAt()) + digits(int64(p.Kind())) + len(p) - tagsAt
+}
+
+func digits(n int64) (count int) {
+	for count = 1; n >= 10; n /= 10 {
+		count++
+	}
+	return count
+}
 
 // AppendJSON appends the event as a JSON object with its seven fields.
 func (p Packed) AppendJSON(dst []byte) []byte {

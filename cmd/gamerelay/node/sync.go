@@ -135,7 +135,7 @@ func (n *Node) admitForeign(ctx context.Context, events []*wire.Event) []*store.
 }
 
 func isOversized(event wire.Packed, most int) bool {
-	return event.JSONSize() > most && len(event.AppendJSON(nil)) > most
+	return event.JSONSize() > most
 }
 
 // mayShare is what an anonymous list shows, less the protected events, which only their authors may publish.
