@@ -24,10 +24,13 @@ const (
 	shared      Space = '_'
 )
 
+// TableEnd is where a key's own parts begin: | store.ViewSpace | space | table | parts |
+const TableEnd = 3
+
 // Key returns a new key, or a prefix of keys, in one of the view's own tables.
 // Badger refuses a key over 65,000 bytes, so hash any part that a user chooses.
 func (s Space) Key(table byte, parts ...[]byte) []byte {
-	size := 3
+	size := TableEnd
 	for _, part := range parts {
 		size += len(part)
 	}
@@ -38,7 +41,27 @@ func (s Space) Key(table byte, parts ...[]byte) []byte {
 	return slices.Clip(key)
 }
 
+// Holds reports whether the key is in one of the view's tables.
+func (s Space) Holds(key []byte) bool {
+	return len(key) >= TableEnd && key[0] == store.ViewSpace && Space(key[1]) == s
+}
+
+// Name says, for an operator, which view a key of store.ViewSpace belongs to.
+func Name(key []byte) string {
+	names := map[Space]string{
+		Ratings: "ratings", Games: "games", Lobbies: "lobbies",
+		GMs: "GMs", Puzzles: "puzzles", RuleSystems: "rule systems",
+	}
+	if len(key) < 2 || names[Space(key[1])] == "" {
+		return "unknown view"
+	}
+	return names[Space(key[1])] + " view"
+}
+
 const epochTable = 'e'
+
+// IsEpoch reports whether the key is the one that SetEpoch writes.
+func IsEpoch(key []byte) bool { return shared.Holds(key) && key[TableEnd-1] == epochTable }
 
 // Epoch returns what SetEpoch last stored, or zero.
 func Epoch(keys kv.Reader) (uint64, error) {

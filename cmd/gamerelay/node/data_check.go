@@ -52,7 +52,7 @@ func (n *Node) check(w http.ResponseWriter, r *http.Request) (err error) {
 	}
 	defer func() { err = errors.Join(err, rebuild.Close()) }()
 	result := CheckReport{Events: rebuild.Events, Read: rebuild.Events, Repaired: repair}
-	if result.Damage, err = rebuild.Compare(r.Context(), store.Views{Name: keyspace.Name, Comparable: keyspace.Comparable}); err != nil {
+	if result.Damage, err = rebuild.Compare(r.Context(), index.Views()); err != nil {
 		return err
 	}
 	if result.Repaired {
