@@ -3,6 +3,7 @@ package kv
 import (
 	"encoding/binary"
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 )
@@ -24,6 +25,10 @@ type Batch struct {
 	err      error
 	bytes    int
 	expected int // changes; growing the map costs as much as filling it
+
+	// byStart groups the first grouped changes by how their keys start, so that a scan need not step over them all.
+	byStart map[string][]int
+	grouped int
 }
 
 // Set gives the key a value. The batch keeps value, which must not change afterwards.
@@ -75,6 +80,31 @@ func (b *Batch) Get(key []byte) ([]byte, error) {
 	return b.base.Get(key)
 }
 
+// startSize is enough of a key to tell its table.
+const startSize = 3
+
+// mayHave yields the changes that may have the prefix.
+func (b *Batch) mayHave(prefix string) iter.Seq[change] {
+	if len(prefix) < startSize {
+		return slices.Values(b.changes)
+	}
+	if b.byStart == nil {
+		b.byStart = map[string][]int{}
+	}
+	for ; b.grouped < len(b.changes); b.grouped++ {
+		key := b.changes[b.grouped].key
+		start := key[:min(len(key), startSize)]
+		b.byStart[start] = append(b.byStart[start], b.grouped)
+	}
+	return func(yield func(change) bool) {
+		for _, at := range b.byStart[prefix[:startSize]] {
+			if !yield(b.changes[at]) {
+				return
+			}
+		}
+	}
+}
+
 // Scan implements Reader. It does not see changes made while it runs.
 func (b *Batch) Scan(keys Range, visit func(key, value []byte) bool) error {
 	direction := 1
@@ -84,7 +114,7 @@ func (b *Batch) Scan(keys Range, visit func(key, value []byte) bool) error {
 	order := func(a, b string) int { return direction * strings.Compare(a, b) }
 	var pending []change
 	prefix, from := string(keys.Prefix), string(keys.From)
-	for _, c := range b.changes {
+	for c := range b.mayHave(prefix) {
 		if strings.HasPrefix(c.key, prefix) && (from == "" || order(c.key, from) >= 0) {
 			pending = append(pending, c)
 		}
