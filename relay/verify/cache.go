@@ -2,7 +2,6 @@ package verify
 
 import (
 	"container/list"
-	"slices"
 	"sync"
 )
 
@@ -10,12 +9,13 @@ const (
 	// signerBytes covers a signer, its list element, its map slot and its table's header.
 	signerBytes = 320
 
-	// tableAfter is about as many valid signatures as would have repaid building a table.
-	tableAfter = 4
+	// tableAfter is the valid signatures that earn a table. A key that signs twice is
+	// nearly always playing, and three more signatures repay the building.
+	tableAfter = 2
 
-	// idleFactor keeps a full cache from thrashing: a key gives up its place only if
-	// it has been silent this many times longer than the newcomer took to earn it.
-	idleFactor = 8
+	// idleFactor keeps a full cache from thrashing: a key gives up its place only if it has
+	// been silent this many times longer than the newcomer took, and than a turn of all keys.
+	idleFactor = 16
 
 	// groupMisses ends a group early, so that a key can earn a table and use it
 	// within one long batch. An inversion is small beside this many cold checks.
@@ -80,19 +80,6 @@ func newCache(bytes int) *cache {
 	return c
 }
 
-func (c *cache) tableOf(key [32]byte) *table {
-	if s := c.signers[key]; s != nil {
-		return s.table
-	}
-	return nil
-}
-
-func (c *cache) hasTables(checks []Check) bool {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return !slices.ContainsFunc(checks, func(check Check) bool { return c.tableOf(check.PubKey) == nil })
-}
-
 // nextGroup returns how many of the first checks to verify together, and puts
 // the table of each, or nil, in tables.
 func (c *cache) nextGroup(checks []Check, tables []*table) (n int) {
@@ -100,7 +87,10 @@ func (c *cache) nextGroup(checks []Check, tables []*table) (n int) {
 	defer c.mu.Unlock()
 	misses := 0
 	for ; n < min(len(checks), len(tables)) && misses < groupMisses; n++ {
-		if tables[n] = c.tableOf(checks[n].PubKey); tables[n] == nil {
+		if s := c.signers[checks[n].PubKey]; s != nil && s.table != nil {
+			tables[n] = s.table
+		} else {
+			tables[n] = nil
 			misses++
 		}
 	}
@@ -162,7 +152,7 @@ func (c *cache) advance(s *signer) bool {
 	if c.credit < tableCost {
 		return false
 	}
-	if c.earners.full() && c.clock-c.earners.idlest().lastSeen < idleFactor*(c.clock-s.since) {
+	if c.earners.full() && c.clock-c.earners.idlest().lastSeen < idleFactor*max(c.clock-s.since, uint64(c.earners.capacity)) {
 		return false
 	}
 	c.credit -= tableCost

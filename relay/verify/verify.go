@@ -25,8 +25,7 @@ type Check struct {
 // Verifier checks signatures and keeps tables for the keys that sign validly
 // most often. It is safe for concurrent use and starts no goroutine.
 type Verifier struct {
-	cache    *cache
-	gatherer gatherer
+	cache *cache
 	// Workspaces are pooled so that they do not swell every connection's stack.
 	workspaces sync.Pool
 }
@@ -42,18 +41,9 @@ func New(cacheBytes int) *Verifier {
 }
 
 // Verify sets Valid on each check, whatever the other checks hold. Passing
-// several at once is cheaper than one by one, and so is calling from many
-// goroutines at once. A key that earns a table holds the caller up for 0.2 ms.
+// several at once is cheaper than one by one. A key that earns a table
+// holds the caller up for a quarter of a millisecond.
 func (v *Verifier) Verify(checks []Check) {
-	// Only checks with tables share, so that nobody waits for a stranger's slow ones.
-	if len(checks) > 0 && len(checks) <= groupSize/4 && v.cache.hasTables(checks) {
-		v.gatherer.verify(checks, v.verifyAll)
-	} else {
-		v.verifyAll(checks)
-	}
-}
-
-func (v *Verifier) verifyAll(checks []Check) {
 	w := v.workspaces.Get().(*workspace)
 	for len(checks) > 0 {
 		n := v.cache.nextGroup(checks, w.tables[:])
