@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"sync"
 
 	"gamerelay/relay/store/kv"
 	"gamerelay/relay/wire"
@@ -51,7 +52,20 @@ func newCursor(l list, kind int, f *wire.Filter, forwards bool) *cursor {
 		start.created = f.Since
 	}
 	keys := kv.Range{Prefix: l.kindPrefix(kind), From: l.key(start), Reverse: reverse}
-	return &cursor{list: l, keys: keys, since: f.Since, until: f.Until}
+	c := cursors.Get().(*cursor)
+	*c = cursor{list: l, keys: keys, since: f.Since, until: f.Until, page: c.page[:0], records: c.records[:0]}
+	return c
+}
+
+// cursors are reused for their buffers, which cost a small query more than its reading does.
+var cursors = sync.Pool{New: func() any { return new(cursor) }}
+
+// release ends the cursor, and the loan of its records.
+func (c *cursor) release() {
+	if cap(c.page) <= 2*pageEntries && cap(c.records) <= pageBytes {
+		clear(c.page[:cap(c.page)])
+		cursors.Put(c)
+	}
 }
 
 // scan offers the remaining entries to take. The first it declines is offered again next time.

@@ -43,6 +43,12 @@ func (v *View) newMerge(f *wire.Filter) (*merge, error) {
 	return m, err
 }
 
+func (m *merge) release() {
+	for _, c := range m.heap.cursors {
+		c.release()
+	}
+}
+
 func (m *merge) isOpen() bool { return len(m.ids) == 0 && len(m.plan.lists) == 0 }
 
 func (m *merge) takeCost() (cost int) {
@@ -69,6 +75,8 @@ func (m *merge) openNext() error {
 		}
 		if len(c.page) > 0 {
 			heap.Push(&m.heap, c)
+		} else {
+			c.release()
 		}
 	}
 	return nil
@@ -132,6 +140,7 @@ func (m *merge) advance(top *cursor) error {
 	}
 	if len(top.page) == 0 {
 		heap.Pop(&m.heap)
+		top.release()
 	} else {
 		heap.Fix(&m.heap, 0)
 	}

@@ -79,7 +79,7 @@ func (v *View) costsLessThan(budget int, lists []list, f *wire.Filter) (bool, er
 				budget--
 				return budget > 0
 			})
-			if err != nil || budget <= 0 {
+			if c.release(); err != nil || budget <= 0 {
 				return false, err
 			}
 		}

@@ -112,6 +112,7 @@ func (q *Query) selects(filter *wire.Filter, event wire.Packed) bool {
 func (q *Query) finishFilter(complete bool) {
 	q.current.complete = complete
 	q.reached, q.more = append(q.reached, q.current), q.more || !complete
+	q.merge.release()
 	q.merge, q.current = nil, reach{}
 }
 

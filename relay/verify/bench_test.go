@@ -72,7 +72,7 @@ func BenchmarkBuild(b *testing.B) {
 	for name, blocks := range map[string]int{"key": keyBlocks, "generator": generatorBlocks} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
-				newTable(&point, blocks)
+				newTable(&point, blocks, new(adder))
 			}
 		})
 	}

@@ -51,7 +51,7 @@ func withTable(key [32]byte) *Verifier {
 	v := New(defaultCache)
 	v.cache.earners.capacity = 0
 	if point, onCurve := liftX(&key); onCurve {
-		v.cache.install(v.cache.touch(key), newTable(&point, keyBlocks))
+		v.cache.install(v.cache.touch(key), newTable(&point, keyBlocks, new(adder)))
 	}
 	return v
 }

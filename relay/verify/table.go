@@ -36,10 +36,10 @@ type table struct {
 
 var generatorTable = sync.OnceValue(func() *table {
 	_, g := secp256k1.Generators()
-	return newTable(&g, generatorBlocks)
+	return newTable(&g, generatorBlocks, new(adder))
 })
 
-func newTable(point *secp256k1.G1Affine, blocks int) *table {
+func newTable(point *secp256k1.G1Affine, blocks int, adder *adder) *table {
 	width := teeth / blocks
 	t := &table{blocks: blocks, points: make([]secp256k1.G1Affine, blocks<<(width-1))}
 
@@ -66,7 +66,6 @@ func newTable(point *secp256k1.G1Affine, blocks int) *table {
 	for block := range blocks {
 		t.points[block] = affine[block*width+width-1]
 	}
-	var adder adder
 	for i, known := 0, blocks; known < len(t.points); i, known = i+1, 2*known {
 		withPlus := t.points[known : 2*known]
 		for at := range withPlus {

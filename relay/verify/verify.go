@@ -50,7 +50,7 @@ func (v *Verifier) Verify(checks []Check) {
 		w.verify(checks[:n])
 		for _, earner := range v.cache.record(checks[:n]) {
 			point, _ := liftX(&earner.key) // it has signed validly, so it is on the curve
-			v.cache.install(earner, newTable(&point, keyBlocks))
+			v.cache.install(earner, newTable(&point, keyBlocks, &w.adder))
 		}
 		checks = checks[n:]
 	}
