@@ -15,7 +15,7 @@ import (
 )
 
 // connection is one client. Its goroutine handles messages strictly in order;
-// only stored events are sent from another, which lives while there are any to send.
+// only long answers are sent from another, which lives while there are any to send.
 //
 // It ends in this order: stop reading, wait for the answers to its events, close
 // its subscriptions, wait for the sender of stored events, close the socket.
@@ -34,6 +34,7 @@ type connection struct {
 	subscriptions map[string]*subscription
 	syncs         syncs
 	challenge     string
+	lastRead      time.Time
 	pause         time.Duration // owed, and still too short to take
 	counted       int           // events and queries
 	countedSince  time.Time
@@ -63,10 +64,22 @@ func newConnection(r *Relay, conn *socket.Conn, address netip.Addr) *connection 
 	return c
 }
 
+// quietTime between two reads marks a connection that mostly waits.
+const quietTime = time.Second
+
+// serve handles the connection until it ends. Handling a message grows a goroutine's
+// stack for good, so a quiet connection moves to a new goroutine to wait.
 func (c *connection) serve() {
-	c.sendChallenge()
-	c.flush()
-	c.readAll()
+	c.socket.AwaitInput()
+	if c.readWhileBusy() {
+		go c.serve()
+		return
+	}
+	c.windUp()
+	c.relay.finish(c)
+}
+
+func (c *connection) windUp() {
 	c.flush() // after a panic, others may still be owed a write
 	c.awaitWrites(0)
 	for _, s := range c.subscriptions {
@@ -76,7 +89,8 @@ func (c *connection) serve() {
 	c.senders.Wait()
 }
 
-func (c *connection) readAll() {
+// readWhileBusy reports whether the connection is still open.
+func (c *connection) readWhileBusy() (open bool) {
 	defer c.survive()
 	for handle := c.handle; ; {
 		arrived, err := c.socket.Read(c.relay.settings.Load().Limits.MessageBytes, handle)
@@ -85,11 +99,15 @@ func (c *connection) readAll() {
 		c.caughtUp = false
 		c.flush()
 		if err != nil {
-			return
+			return false
 		}
 		c.spend(limit.Waste, c.wasted)
 		c.spend(limit.Bytes, arrived-c.exemptBytes)
 		c.wasted, c.exemptBytes = 0, max(c.exemptBytes-arrived, 0)
+		previous := c.lastRead
+		if c.lastRead = c.relay.Clock.Now(); c.lastRead.Sub(previous) >= quietTime {
+			return true
+		}
 	}
 }
 

@@ -16,8 +16,10 @@ const unreadable = "error: the stored events could not be read"
 type history struct {
 	*subscription
 	snapshot *store.Snapshot
+	query    *store.Query
+	frames   *[]byte // nil until the first step; the socket's from each step until it has drained
+	finished bool    // nothing more will be queued
 	settings *Settings
-	reader   []wire.Key
 	asked    time.Time
 	sent     int
 }
@@ -26,17 +28,48 @@ type history struct {
 func (c *connection) queueHistory(s *subscription) {
 	h := &history{subscription: s, snapshot: c.relay.Store.Snapshot(), settings: c.settings, asked: c.relay.Clock.Now()}
 	c.mu.Lock()
+	s.snapshotVersion = h.snapshot.Version()
+	reader, first := c.reader, !c.sending
+	c.mu.Unlock()
+	h.query = h.snapshot.Query(s.filters, func(event wire.Packed, filter *wire.Filter) bool {
+		return h.settings.MayRead(event, filter, reader)
+	})
+	queued := false
+	defer func() {
+		if !queued { // after a panic too
+			h.snapshot.Release()
+		}
+	}()
+	if first && c.sendAtOnce(h) {
+		return
+	}
+	queued = true
+	c.mu.Lock()
 	defer c.mu.Unlock()
-	s.snapshotVersion, h.reader = h.snapshot.Version(), c.reader
-	c.histories = append(c.histories, h)
 	if !c.sending {
 		c.sending = true
 		c.senders.Go(func() {
-			for h := c.nextHistory(); h != nil; h = c.nextHistory() {
-				c.sendHistory(h)
+			for next := h; next != nil; next = c.nextHistory() {
+				c.sendHistory(next)
 			}
 		})
+		return
 	}
+	c.histories = append(c.histories, h)
+}
+
+// sendAtOnce takes the first step on the connection's own goroutine, unless that would
+// mean waiting, and reports whether that was all. Most answers need no more, nor a goroutine.
+func (c *connection) sendAtOnce(h *history) (sent bool) {
+	c.flusher.Flush() // others must not wait for the step
+	if time.Duration(c.scanPause.Load()) >= shortestPause || !c.socket.TryDrain() {
+		return false
+	}
+	if h.advance(); !h.finished || !c.socket.TryDrain() {
+		return false
+	}
+	c.relay.pool.Recycle(h.frames)
+	return true
 }
 
 func (c *connection) nextHistory() *history {
@@ -63,31 +96,16 @@ func (c *connection) dropHistory(s *subscription) {
 func (c *connection) sendHistory(h *history) {
 	defer c.survive()
 	defer h.snapshot.Release()
-	query := h.snapshot.Query(h.filters, func(event wire.Packed, filter *wire.Filter) bool {
-		return h.settings.MayRead(event, filter, h.reader)
-	})
-	frames := c.relay.pool.Buffer()
-	appendEvent := func(record store.Record) bool {
-		h.sent++
-		*frames = socket.AppendHeader(*frames, len(h.prefix)+record.JSONSize()+len("]"))
-		*frames = appendEventEnd(append(*frames, h.prefix...), record.Packed)
-		return !socket.IsFull(*frames)
+	if h.frames == nil {
+		h.advance()
 	}
-	for wanted := true; wanted; {
-		*frames = (*frames)[:0]
-		err := c.step(query, appendEvent)
-		if errors.Is(err, errConnectionEnding) {
-			break
+	for c.drainHolding(h.query.Footprint()) {
+		if h.finished {
+			c.relay.pool.Recycle(h.frames)
+			return
 		}
-		if wanted = h.queueFrames(*frames); wanted && (err != nil || query.Done()) {
-			h.conclude(query.More(), err)
-			wanted = false
-		}
-		if !c.drainHolding(query.Footprint()) {
-			return // the queue may still hold the frames
-		}
+		h.advance()
 	}
-	c.relay.pool.Recycle(frames)
 }
 
 // drainHolding is the socket's Drain, with bytes that wait for it counted against the connection.
@@ -95,6 +113,26 @@ func (c *connection) drainHolding(bytes int) bool {
 	c.socket.Hold(bytes)
 	defer c.socket.Hold(-bytes)
 	return c.socket.Drain()
+}
+
+// advance queues one buffer of events, and after the last of them the conclusion.
+func (h *history) advance() {
+	if h.frames == nil {
+		h.frames = h.conn.relay.pool.Buffer()
+	}
+	frames := (*h.frames)[:0]
+	err := h.conn.step(h.query, func(record store.Record) bool {
+		h.sent++
+		frames = socket.AppendHeader(frames, len(h.prefix)+record.JSONSize()+len("]"))
+		frames = appendEventEnd(append(frames, h.prefix...), record.Packed)
+		return !socket.IsFull(frames)
+	})
+	*h.frames = frames
+	h.finished = errors.Is(err, errConnectionEnding) || !h.queueFrames(frames)
+	if !h.finished && (err != nil || h.query.Done()) {
+		h.conclude(h.query.More(), err)
+		h.finished = true
+	}
 }
 
 // queueFrames reports whether the subscription is still open.

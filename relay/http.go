@@ -47,24 +47,36 @@ func (r *Relay) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 
 // start gives the connection a goroutine of its own, so that net/http's, with its buffers, can end.
 func (r *Relay) start(c *connection) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.stopping {
+	if !r.enrol(c) {
 		r.addresses.Disconnect(c.address)
 		c.socket.Kill()
 		return
 	}
-	r.connections[c] = struct{}{}
 	r.Metrics.Connections.Inc()
-	r.serving.Go(func() {
-		c.serve()
-		r.Metrics.Disconnects.WithLabelValues(c.socket.Finish().Name).Inc()
-		r.Metrics.Connections.Dec()
-		r.addresses.Disconnect(c.address)
-		r.mu.Lock()
-		defer r.mu.Unlock()
-		delete(r.connections, c)
-	})
+	c.sendChallenge()
+	c.flush()
+	go c.serve()
+}
+
+func (r *Relay) enrol(c *connection) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if !r.stopping {
+		r.connections[c] = struct{}{}
+		r.serving.Add(1)
+	}
+	return !r.stopping
+}
+
+// finish closes the socket of a connection that has wound up, and forgets it.
+func (r *Relay) finish(c *connection) {
+	defer r.serving.Done()
+	r.Metrics.Disconnects.WithLabelValues(c.socket.Finish().Name).Inc()
+	r.Metrics.Connections.Dec()
+	r.addresses.Disconnect(c.address)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	delete(r.connections, c)
 }
 
 // ClientAddress returns the address that the request comes from, behind any trusted proxies.

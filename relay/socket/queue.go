@@ -105,6 +105,14 @@ func (c *Conn) Drain() bool {
 	return c.cause == nil
 }
 
+// TryDrain flushes, and reports whether that has left the queue empty and no write waiting.
+func (c *Conn) TryDrain() bool {
+	c.Flush()
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return len(c.out.frames) == 0 && !c.out.flushing
+}
+
 // Park counts an event that must wait for its turn against the connection's
 // budget, as if it were queued. Unpark must follow if it returns true.
 func (c *Conn) Park(shared *Shared) bool {

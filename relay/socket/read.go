@@ -54,6 +54,20 @@ func (c *Conn) Read(maxMessage int, handle func(message []byte)) (arrived int, e
 	return arrived, nil
 }
 
+// AwaitInput waits, where it can, until Read has something to return. It needs no
+// more stack than a new goroutine has. Any error is left for Read to meet again.
+func (c *Conn) AwaitInput() {
+	if c.raw != nil && !c.in.unparsed {
+		_ = c.raw.Read(hasInput)
+	}
+}
+
+func hasInput(fd uintptr) bool {
+	var first [1]byte
+	_, _, err := syscall.Recvfrom(int(fd), first[:], syscall.MSG_PEEK)
+	return err != syscall.EAGAIN //nolint:errorlint // a bare errno
+}
+
 // receive takes a buffer only while there is something to read into it.
 func (c *Conn) receive() (buffer *[]byte, err error) {
 	var n int
