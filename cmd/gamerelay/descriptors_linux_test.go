@@ -20,7 +20,7 @@ import (
 // The relay reads its limit once a second, by the real clock, so the test has to wait for it.
 func TestClientsCannotUseUpTheFileDescriptors(t *testing.T) {
 	t.Parallel()
-	const limit, keptForTheStore = 700, 400
+	const limit, keptForTheStore = 600, 150
 	relay := startProcess(t, t.TempDir(), "--no-rate-limits")
 	gm, address := relay.connect(), strings.TrimSuffix(strings.TrimPrefix(relay.url, "ws://"), "/")
 	events := traffic.New(1, past).Game(traffic.GameOptions{}).Stored()
@@ -71,7 +71,7 @@ func TestClientsCannotUseUpTheFileDescriptors(t *testing.T) {
 	}
 	open, err := os.ReadDir(fmt.Sprintf("/proc/%d/fd", relay.Process.Pid))
 	check(t, err)
-	if len(held) < 50 || len(open) > limit-keptForTheStore {
+	if len(held) < 50 || len(open) > limit-2*keptForTheStore {
 		t.Errorf("%d clients got in, and %d of %d descriptors are open", len(held), len(open), limit)
 	}
 	gm.Accepts(events[1:]...)

@@ -8,7 +8,6 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"syscall"
 
 	"github.com/alecthomas/kong"
@@ -49,9 +48,8 @@ func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)
 type usageError struct{ error }
 
 func main() {
-	// Most of the heap is tables and caches without pointers, so collecting it sooner costs little.
 	if _, set := os.LookupEnv("GOGC"); !set {
-		debug.SetGCPercent(50)
+		paceCollector(struct{}{})
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal kills

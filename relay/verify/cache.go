@@ -152,7 +152,11 @@ func (c *cache) advance(s *signer) bool {
 	if c.credit < tableCost {
 		return false
 	}
-	if c.earners.full() && c.clock-c.earners.idlest().lastSeen < idleFactor*max(c.clock-s.since, uint64(c.earners.capacity)) {
+	// Replacing an idle key even when there is room keeps memory to the keys in use.
+	if c.earners.signers.Len() > 0 && c.clock-c.earners.idlest().lastSeen >= idleFactor*max(c.clock-s.since, uint64(c.earners.capacity)) {
+		c.forgetIdlest(&c.earners)
+	}
+	if c.earners.full() {
 		return false
 	}
 	c.credit -= tableCost
@@ -164,11 +168,15 @@ func (c *cache) advance(s *signer) bool {
 // enter puts s in t, forgetting the idlest signer there if it must.
 func (c *cache) enter(s *signer, t *tier) {
 	if t.full() {
-		idlest := t.idlest()
-		t.signers.Remove(idlest.place)
-		delete(c.signers, idlest.key)
+		c.forgetIdlest(t)
 	}
 	s.tier, s.place = t, t.signers.PushFront(s)
+}
+
+func (c *cache) forgetIdlest(t *tier) {
+	idlest := t.idlest()
+	t.signers.Remove(idlest.place)
+	delete(c.signers, idlest.key)
 }
 
 func (c *cache) install(s *signer, t *table) {

@@ -110,3 +110,13 @@ func TestMemoryStaysWithinTheBound(t *testing.T) {
 		}
 	}
 }
+
+func TestKeysThatHaveLeftDoNotFillTheCache(t *testing.T) {
+	c := newCache(smallCache)
+	for i := range 100_000 {
+		offer(c, i/500, true)
+	}
+	if keys := c.stats().Keys; keys > 3 {
+		t.Errorf("%d keys have tables while one signs at a time", keys)
+	}
+}

@@ -18,6 +18,10 @@ import (
 // MaxValueSize is the largest value that a key can have.
 const MaxValueSize = 24 << 20
 
+// baseTableSize doubles with each level. Compaction builds up to 26 tables at once,
+// each in a buffer of two to six times its size.
+const baseTableSize = 512 << 10
+
 // badgerOptions trades Badger's defaults, which suit a machine of its own, for a small heap.
 //
 // Values under 1 MiB, so all events under the default size limit, stay in the
@@ -28,13 +32,15 @@ func badgerOptions(dir string, log *slog.Logger) badger.Options {
 		WithLogger(badgerLog{log}).
 		WithMetricsEnabled(false).
 		WithDetectConflicts(false). // there is one writer
-		WithMemTableSize(16 << 20).
+		WithMemTableSize(12 << 20). // with more, the buffer that writes one to a file doubles
 		WithNumMemtables(3).
+		WithBlockSize(8 << 10).
 		WithBlockCacheSize(32 << 20).
 		WithNumCompactors(2).
+		WithNumLevelZeroTables(4).       // every scan seeks in each
 		WithNumLevelZeroTablesStall(30). // a stall would hold up every OK
-		WithBaseTableSize(2 << 20).      // Badger keeps eight buffers for building tables, each of twice this or more
-		WithBaseLevelSize(64 << 20).
+		WithBaseTableSize(baseTableSize).
+		WithBaseLevelSize(32 << 20).
 		WithValueLogFileSize(MaxValueSize + 1<<20).
 		WithVerifyValueChecksum(true)
 }
@@ -80,16 +86,17 @@ func (db *DB) lastInTables() (version uint64) {
 	return version
 }
 
-// Maintain gives back the journal segments that the tables have made needless, and
-// now and then scrubs. It may run beside commits, on one goroutine at a time.
+// Maintain gives back needless journal segments and buffers, and now and then
+// scrubs. It may run beside commits, on one goroutine at a time.
 func (db *DB) Maintain() error {
+	dropBuilderBuffers(db.badger)
 	if time.Since(db.scrubbed) >= scrubInterval {
 		db.scrubbed = time.Now()
 		if err := db.Scrub(); err != nil {
 			return err
 		}
 	}
-	return errors.Join(db.Descriptors.refresh(len(db.badger.Tables())), db.trimJournal(db.lastInTables()))
+	return errors.Join(db.Descriptors.refresh(db.badger.Tables()), db.trimJournal(db.lastInTables()))
 }
 
 // trimJournal drops the segments that end before the version, once all that the

@@ -25,31 +25,35 @@ var ErrDamaged = errors.New("a file is damaged or missing; move the folder aside
 
 func damaged(path string) error { return fmt.Errorf("%w (%s)", ErrDamaged, path) }
 
-// checkTables checks the tables that Badger's manifest lists, on every core, and counts them.
-func checkTables(options badger.Options) (count int, _ error) {
+// checkTables checks the tables that Badger's manifest lists, on every core.
+// It returns their levels and sizes.
+func checkTables(options badger.Options) (tables []badger.TableInfo, _ error) {
 	path := filepath.Join(options.Dir, badger.ManifestFilename)
 	file, err := os.Open(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		// Badger would take the tables for leftovers, and delete them.
 		if eachFile(options.Dir, ".sst", damaged) != nil {
-			return 0, damaged(path)
+			return nil, damaged(path)
 		}
-		return 0, nil
+		return nil, nil
 	}
 	if err != nil {
-		return 0, err
+		return nil, err
 	}
 	defer file.Close()
 	manifest, _, err := badger.ReplayManifestFile(file, options.ExternalMagicVersion, options)
 	if err != nil {
-		return 0, damaged(path)
+		return nil, damaged(path)
 	}
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
-	for id := range manifest.Tables {
+	for id, listed := range manifest.Tables {
+		if file, err := os.Stat(table.NewFilename(id, options.Dir)); err == nil { // else its check fails
+			tables = append(tables, badger.TableInfo{Level: int(listed.Level), OnDiskSize: uint32(file.Size())})
+		}
 		group.Go(func() error { return checkTable(id, options) })
 	}
-	return len(manifest.Tables), group.Wait()
+	return tables, group.Wait()
 }
 
 func checkTable(id uint64, options badger.Options) (err error) {
