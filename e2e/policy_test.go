@@ -9,6 +9,7 @@ import (
 	"github.com/nbd-wtf/go-nostr"
 
 	"gamerelay/bench/traffic"
+	"gamerelay/policies"
 )
 
 func mined(author traffic.Key, kind int, seconds nostr.Timestamp, tags ...nostr.Tag) *nostr.Event {
@@ -79,6 +80,22 @@ func TestOnlyTheGMSpeaksWhicheverComesFirst(t *testing.T) {
 	for _, event := range impostors() {
 		c.Answers(event, "restricted:")
 	}
+}
+
+func TestOnlySoManyEventsWaitForOneThatIsMissing(t *testing.T) {
+	relay := start(t, "--min-pow", "0", "--event-rate", "100000", "--gm", alice.Public)
+	c, rules := relay.Connect(), relay.Traffic.RuleSystem(traffic.RuleSystemOptions{})
+	compose := func(composer traffic.Key) *nostr.Event {
+		return relay.Traffic.Composition(traffic.CompositionOptions{Composer: composer, Rules: rules.ID, Work: 1})
+	}
+	waiting := make([]*nostr.Event, policies.DefaultOrphanLimits.Rules)
+	for i := range waiting {
+		waiting[i] = compose(mallory)
+	}
+	acceptAll(t, c, waiting...)
+	oneMore := compose(mallory)
+	c.Answers(oneMore, "blocked: 1000 events already name this rule system")
+	c.Accepts(compose(alice), rules, oneMore)
 }
 
 func TestGameRecordsOutliveDeletionRequests(t *testing.T) {

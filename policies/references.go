@@ -55,9 +55,13 @@ func AwaitingStart(event *nostr.Event) []nostr.Filter {
 	if !nipgm.IsStart(event) {
 		return nil
 	}
+	return awaitingGame(event.ID)
+}
+
+func awaitingGame(id string) []nostr.Filter {
 	return []nostr.Filter{
-		{Kinds: []int{nipgm.KindMessage, nipgm.KindState}, Tags: nostr.TagMap{"e": {event.ID}}},
-		{Kinds: []int{nipgm.KindHead}, Tags: nostr.TagMap{"d": {event.ID}}},
+		{Kinds: []int{nipgm.KindMessage, nipgm.KindState}, Tags: nostr.TagMap{"e": {id}}},
+		{Kinds: []int{nipgm.KindHead}, Tags: nostr.TagMap{"d": {id}}},
 	}
 }
 

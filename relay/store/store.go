@@ -29,7 +29,8 @@ type Rules struct {
 	// anything changes. It must not block, and may call Find with its context.
 	RejectEvent []wire.RejectEvent
 	// Reconsider names the held events that must pass RejectEvent again now that
-	// this one is stored. Those that fail are removed.
+	// this one is stored. Those that fail are removed. A filter by #e reaches only
+	// the events that GameOf puts in that game.
 	Reconsider func(*nostr.Event) []nostr.Filter
 	// Projections are kept up in this order.
 	Projections []Projection

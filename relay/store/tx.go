@@ -98,28 +98,6 @@ func (tx *Tx) refusal(event *wire.Event) string {
 	return wire.FirstRefusal(tx.hookContext, tx.store.options.RejectEvent, event)
 }
 
-// reconsider removes the held events that the rules refuse now that event is known.
-func (tx *Tx) reconsider(event *wire.Event) error {
-	for _, filter := range tx.store.options.Reconsider(&event.Event) {
-		var refused []wire.ID
-		err := tx.Each(wire.FilterFromNostr(filter), func(record Record) bool {
-			if tx.refusal(record.Unpack()) != "" {
-				refused = append(refused, record.ID())
-			}
-			return true
-		})
-		if err != nil {
-			return err
-		}
-		for _, id := range refused {
-			if _, err := tx.Remove(id); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
 func (tx *Tx) add(event *wire.Event, expiration int64) error {
 	tx.lastSeq++
 	record := Record{Packed: event.Packed, Seq: tx.lastSeq, Received: tx.now, Expiration: expiration}

@@ -13,16 +13,32 @@ import (
 	"gamerelay/relay/wire"
 )
 
+// exemption returns a test for the events that no limit applies to.
+func exemption(s *settings.Settings) func(*nostr.Event) bool {
+	var gms []string
+	for _, key := range s.GM {
+		gms = append(gms, key.String())
+	}
+	return func(event *nostr.Event) bool { return s.NoRateLimits || slices.Contains(gms, event.PubKey) }
+}
+
+func (n *Node) limitOrphans() wire.RejectEvent {
+	isExempt, reject := exemption(n.Settings()), policies.LimitOrphans(n.find, n.count, policies.DefaultOrphanLimits)
+	return func(ctx context.Context, event *nostr.Event) (bool, string) {
+		if isExempt(event) {
+			return false, ""
+		}
+		return reject(ctx, event)
+	}
+}
+
 // standing says which budget an event is charged to.
 func (n *Node) standing() func(context.Context, *nostr.Event) relay.Standing {
 	s, inPlay := n.Settings(), policies.InPlay(n.find)
-	var exempt []string
-	for _, key := range s.GM {
-		exempt = append(exempt, key.String())
-	}
+	isExempt := exemption(s)
 	return func(ctx context.Context, event *nostr.Event) relay.Standing {
 		switch {
-		case s.NoRateLimits || slices.Contains(exempt, event.PubKey):
+		case isExempt(event):
 			return relay.Exempt
 		case !inPlay(ctx, event):
 			return relay.Ordinary

@@ -37,6 +37,19 @@ func (n *Node) find(ctx context.Context, id string) (*nostr.Event, error) {
 	return event, err
 }
 
+func (n *Node) count(_ context.Context, filter nostr.Filter) (matches int, _ error) {
+	snapshot := n.Store.Snapshot()
+	defer snapshot.Release()
+	err := snapshot.Each(wire.FilterFromNostr(filter), func(store.Record) bool {
+		matches++
+		return true
+	})
+	if err != nil {
+		n.Log.Error("event count failed", "error", err)
+	}
+	return matches, err
+}
+
 // timelessRules is the part of the rule book that needs only the event, and
 // holds for one of any age.
 func (n *Node) timelessRules() []wire.RejectEvent {
@@ -63,7 +76,7 @@ func (n *Node) relaySettings() relay.Settings {
 		TrustedProxies: s.TrustedProxy,
 		Info:           n.info(),
 		IsBlocked:      n.isBlocked,
-		RejectEvent:    append(n.timelessRules(), policies.ClockWindow(n.Clock.Now, window)),
+		RejectEvent:    append(n.timelessRules(), policies.ClockWindow(n.Clock.Now, window), n.limitOrphans()),
 		Standing:       n.standing(),
 		IsOwnURL:       n.isOwnURL,
 		NeedsAuth:      policies.NeedsAuth,
