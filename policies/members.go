@@ -18,10 +18,9 @@ type Membership struct {
 	// IsMember names the keys that may publish anything.
 	IsMember func(pubKey string) bool
 	// IsGM names the GMs whose games are open to all. They are members too.
-	IsGM func(pubKey string) bool
-	Find Finder
-	// Holds reports whether any held event matches the filter.
-	Holds func(context.Context, nostr.Filter) (bool, error)
+	IsGM  func(pubKey string) bool
+	Find  Finder
+	Count Counter
 }
 
 // MembersOnly refuses the events of all but members, with two exceptions. Anyone may send the small
@@ -98,10 +97,11 @@ func (m Membership) isSeated(ctx context.Context, event *nostr.Event) (bool, err
 		return true, nil
 	}
 	// One who joined after the start is in the game's lobby, or has been called on by a later state.
-	return m.Holds(ctx, nostr.Filter{
+	seats, err := m.Count(ctx, nostr.Filter{
 		Kinds: []int{nipgm.KindLobby, nipgm.KindState}, Authors: []string{game.PubKey},
 		Tags: nostr.TagMap{"e": {gameID}, "p": {event.PubKey}}, Limit: 1,
 	})
+	return seats > 0, err
 }
 
 // playedGame returns the game that an event names, for the kinds that a player sends.

@@ -14,10 +14,6 @@ import (
 	"gamerelay/relay/wire"
 )
 
-// Counter returns how many held events match the filter, up to its limit. As with a Finder, its
-// error reaches the client only as LookupFailed.
-type Counter = func(ctx context.Context, filter nostr.Filter) (int, error)
-
 // OrphanLimits says how many held events may name one event that is not held.
 type OrphanLimits struct {
 	// Game is for the messages, states and heads of a game whose start is missing.

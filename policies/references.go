@@ -14,6 +14,10 @@ import (
 // hook's own context. Its error reaches the client only as LookupFailed, so it should log the cause.
 type Finder = func(ctx context.Context, id string) (*nostr.Event, error)
 
+// Counter returns how many held events match the filter, up to its limit. As with a Finder, its
+// error reaches the client only as LookupFailed.
+type Counter = func(ctx context.Context, filter nostr.Filter) (int, error)
+
 // LookupFailed is the refusal of a policy whose Finder returned an error. It is no verdict on the
 // event, and must never cause a held one to be removed.
 const LookupFailed = "error: could not look up the event that this one refers to; send it again"

@@ -81,18 +81,10 @@ func (r *reading) gm(f fields.Reader) (*GM, error) {
 	return gm, nil
 }
 
-// LastSeen returns the Unix time at which a key last acted as a GM, or zero.
+// lastSeen returns the Unix time at which a key last acted as a GM, or zero.
 // An event counts at the earlier of its created_at and its arrival: dating one
 // ahead does not keep a GM alive, and neither does replaying an old one.
-func LastSeen(view *store.View, gm wire.Key) (int64, error) {
-	r, err := newReading(view)
-	if err != nil {
-		return 0, err
-	}
-	return r.lastSeen(gm)
-}
-
-// lastSeen is kept in memory alone: a key for it would have to be rewritten for every delta.
+// It is kept in memory alone: a key for it would have to be rewritten for every delta.
 func (r *reading) lastSeen(gm wire.Key) (int64, error) {
 	value, err := r.hot.Derive(gm[:], func() ([]byte, error) {
 		seen, err := r.searchLastSeen(gm)

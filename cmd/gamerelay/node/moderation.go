@@ -11,7 +11,6 @@ import (
 	"gamerelay/cmd/gamerelay/settings"
 	"gamerelay/policies"
 	"gamerelay/relay/admin"
-	"gamerelay/relay/store"
 	"gamerelay/relay/wire"
 )
 
@@ -73,21 +72,8 @@ func (n *Node) membership(s *settings.Settings) policies.Membership {
 		},
 		IsGM:  func(pubKey string) bool { return isAmong(s.GM, pubKey) },
 		Find:  n.find,
-		Holds: n.holdsMatch,
+		Count: n.count,
 	}
-}
-
-func (n *Node) holdsMatch(_ context.Context, filter nostr.Filter) (held bool, err error) {
-	snapshot := n.Store.Snapshot()
-	defer snapshot.Release()
-	err = snapshot.Each(wire.FilterFromNostr(filter), func(store.Record) bool {
-		held = true
-		return false
-	})
-	if err != nil {
-		n.Log.Error("seat look-up failed", "error", err)
-	}
-	return held, err
 }
 
 func (n *Node) isBlocked(address netip.Addr) bool {

@@ -115,7 +115,7 @@ func (n *Node) admitForeign(ctx context.Context, events []*wire.Event) []*store.
 	var passed []*wire.Event
 	for i, event := range events {
 		reason := wire.FirstRefusal(ctx, rules, event)
-		if isOversized(event.Packed, int(s.MaxMessageSize)) {
+		if event.Packed.JSONSize() > int(s.MaxMessageSize) {
 			reason = "invalid: the event is larger than --max-message-size"
 		}
 		if reason == "" {
@@ -132,10 +132,6 @@ func (n *Node) admitForeign(ctx context.Context, events []*wire.Event) []*store.
 		}
 	}
 	return writes
-}
-
-func isOversized(event wire.Packed, most int) bool {
-	return event.JSONSize() > most
 }
 
 // mayShare is what an anonymous list shows, less the protected events, which only their authors may publish.
