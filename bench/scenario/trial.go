@@ -54,7 +54,7 @@ type trial struct {
 func (r *Runner) seed(name string, round int) uint64 {
 	hash := fnv.New32a()
 	hash.Write([]byte(name))
-	return r.Settings.Seed ^ (uint64(hash.Sum32())<<32 | uint64(round)<<24)
+	return r.Settings.Seed ^ uint64(hash.Sum32())<<32 ^ uint64(round)<<24
 }
 
 func (r *Runner) newTrial(ctx context.Context, name string, round int) *trial {
