@@ -79,24 +79,43 @@ func Open(dir string, log *slog.Logger) (_ *DB, err error) {
 	if err := db.ensureRoom(0); err != nil {
 		return nil, err
 	}
-	if db.badger, err = badger.OpenManaged(options); err != nil {
-		return nil, fmt.Errorf("open tables: %w", err)
+	if err := db.openBadger(options); err != nil {
+		return nil, err
 	}
-	db.scrubbed = time.Now()
-	// The whole journal is applied, also what the tables seem to hold: a commit can
-	// straddle two of them, and the value log is synced only before a trim.
-	db.version = db.lastInTables()
-	db.journal, err = openJournal(filepath.Join(dir, journalFolder), func(version uint64, changes []byte) error {
+	db.scrubbed, db.version = time.Now(), db.lastInTables()
+	if err := db.replay(filepath.Join(dir, journalFolder)); err != nil {
+		return nil, fmt.Errorf("replay journal: %w", err)
+	}
+	// Until what was replayed is in tables, their versions do not tell what is safe to trim.
+	if len(db.journal.segments) > 0 {
+		if err := db.emptyIntoTables(); err != nil {
+			return nil, err
+		}
+		if err := db.openBadger(options); err != nil {
+			return nil, err
+		}
+	}
+	return db, atomicfile.Sync(dir)
+}
+
+func (db *DB) openBadger(options badger.Options) (err error) {
+	if db.badger, err = badger.OpenManaged(options); err != nil {
+		return fmt.Errorf("open tables: %w", err)
+	}
+	return nil
+}
+
+// replay applies the whole journal, also what the tables seem to hold: a commit can
+// straddle two of them, and the value log is synced only before a trim.
+func (db *DB) replay(dir string) (err error) {
+	db.journal, err = openJournal(dir, func(version uint64, changes []byte) error {
 		if err := db.ensureRoom(len(changes)); err != nil {
 			return err
 		}
 		db.version = max(db.version, version)
 		return db.apply(version, changes).wait()
 	})
-	if err != nil {
-		return nil, fmt.Errorf("replay journal: %w", err)
-	}
-	return db, atomicfile.Sync(dir)
+	return err
 }
 
 // Begin starts a batch on top of the last commit.
@@ -159,12 +178,14 @@ func (db *DB) publish(version uint64) {
 }
 
 // Close writes everything to tables and empties the journal. Snapshots must be released first.
-func (db *DB) Close() error {
-	err := errors.Join(db.closeBadger(), db.Err())
-	if err == nil {
-		err = db.trimJournal(db.version + 1)
+func (db *DB) Close() error { return errors.Join(db.emptyIntoTables(), db.release()) }
+
+// emptyIntoTables closes Badger, which has no other way to write out its memory tables.
+func (db *DB) emptyIntoTables() error {
+	if err := errors.Join(db.closeBadger(), db.Err()); err != nil {
+		return err
 	}
-	return errors.Join(err, db.release())
+	return db.trimJournal(db.version + 1)
 }
 
 // closeBadger leaves Badger as a crash would if there is no room for its last table.

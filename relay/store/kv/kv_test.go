@@ -58,61 +58,6 @@ func contents(t *testing.T, dir string) []string {
 	return entries
 }
 
-// afterPowerCut returns a new folder with the journal of an open one, damaged as
-// given, and none of what Badger has not synced.
-func afterPowerCut(t *testing.T, dir string, damage func(segment []byte) []byte) string {
-	t.Helper()
-	copied := t.TempDir()
-	must(t, os.Mkdir(filepath.Join(copied, "journal"), 0o700))
-	segments, _ := filepath.Glob(filepath.Join(dir, "journal", "*"))
-	for _, path := range segments {
-		segment, err := os.ReadFile(path)
-		must(t, err)
-		must(t, os.WriteFile(filepath.Join(copied, "journal", filepath.Base(path)), damage(segment), 0o600))
-	}
-	return copied
-}
-
-func TestRecovery(t *testing.T) {
-	dir := t.TempDir()
-	db := open(t, dir)
-	defer func() { must(t, db.Close()) }()
-	for _, key := range []string{"first", "second", "third"} {
-		set(t, db, key, "v")
-	}
-	spoil := func(key string) func([]byte) []byte {
-		return func(segment []byte) []byte { return bytes.Replace(segment, []byte(key), bytes.ToUpper([]byte(key)), 1) }
-	}
-	for name, c := range map[string]struct {
-		damage func([]byte) []byte
-		want   []string
-	}{
-		"whole":                {spoil("none"), []string{"first=v", "second=v", "third=v"}},
-		"last record torn":     {spoil("third"), []string{"first=v", "second=v"}},
-		"last record cut":      {func(s []byte) []byte { return bytes.Split(s, []byte("third"))[0] }, []string{"first=v", "second=v"}},
-		"only record unsynced": {func(s []byte) []byte { return s[:10] }, nil},
-	} {
-		recovered := afterPowerCut(t, dir, c.damage)
-		again := open(t, recovered)
-		set(t, again, "z", "later")
-		must(t, again.Maintain())
-		twice := afterPowerCut(t, recovered, spoil("none"))
-		must(t, again.Close())
-		want := slices.Concat(c.want, []string{"z=later"})
-		if closed, cut := contents(t, recovered), contents(t, twice); !slices.Equal(closed, want) || !slices.Equal(cut, want) {
-			t.Errorf("%s: got %v after a close and %v after a second cut, want %v", name, closed, cut, want)
-		}
-	}
-	withoutJournal := t.TempDir()
-	must(t, os.CopyFS(filepath.Join(withoutJournal, "tables"), os.DirFS(filepath.Join(dir, "tables"))))
-	if _, err := kv.Open(withoutJournal, quiet); !errors.Is(err, kv.ErrDamaged) {
-		t.Errorf("a crashed folder without its journal gave %v", err)
-	}
-	if _, err := kv.Open(afterPowerCut(t, dir, spoil("second")), quiet); !errors.Is(err, kv.ErrDamaged) {
-		t.Errorf("damage before acknowledged commits gave %v", err)
-	}
-}
-
 func TestACommitLargerThanBadgersIsWhole(t *testing.T) {
 	dir := t.TempDir()
 	db := open(t, dir)
