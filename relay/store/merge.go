@@ -23,7 +23,7 @@ type merge struct {
 	ids      []wire.ID
 	located  []candidate // of ids
 	heap     cursorHeap
-	breadth  int  // about how many cursors there will be
+	breadth  int  // how many cursors there are; an estimate until all lists are open
 	handedOn bool // the top cursor's candidate has been yielded
 	lastSeq  uint64
 	cost     int // since takeCost
@@ -78,6 +78,9 @@ func (m *merge) openNext() error {
 		} else {
 			c.release()
 		}
+	}
+	if m.isOpen() {
+		m.breadth = max(m.heap.Len(), 1)
 	}
 	return nil
 }
@@ -141,6 +144,7 @@ func (m *merge) advance(top *cursor) error {
 	if len(top.page) == 0 {
 		heap.Pop(&m.heap)
 		top.release()
+		m.breadth = max(m.heap.Len(), 1)
 	} else {
 		heap.Fix(&m.heap, 0)
 	}

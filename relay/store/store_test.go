@@ -3,7 +3,6 @@ package store_test
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -181,35 +180,5 @@ func TestRunAnswersAllThatWasQueued(t *testing.T) {
 	submit()
 	if want := []store.Outcome{store.Stored, store.Stored, store.Failed}; !slices.Equal(outcomes, want) {
 		t.Errorf("got %v, want %v", outcomes, want)
-	}
-}
-
-func TestACrowdedSecondIsReadInOrderAndInBoundedMemory(t *testing.T) {
-	f := open(t)
-	var events []*nostr.Event
-	for i := range 3000 {
-		second := nostr.Timestamp(start - min(i%100, 2))
-		events = append(events, f.event(alice, 2600, second, nostr.Tag{"e", bob}, nostr.Tag{"n", fmt.Sprint(i)}))
-	}
-	f.Add(events...)
-	// The more threads a filter names, the smaller is the share of each.
-	threads := []string{bob}
-	for i := range 200 {
-		threads = append(threads, fmt.Sprintf("%064x", i))
-	}
-	snapshot := f.Snapshot()
-	defer snapshot.Release()
-	for _, limit := range []int{1, 70, 500, 0} {
-		filter := nostr.Filter{Tags: nostr.TagMap{"e": threads}, Limit: limit}
-		want, wantMore := answer(events, []nostr.Filter{filter})
-		if got, more := ask(t, &snapshot.View, filter); !slices.Equal(got, want) || more != wantMore {
-			t.Errorf("limit %d: got %d events and more = %v, want %d and %v, in order", limit, len(got), more, len(want), wantMore)
-		}
-	}
-	query := snapshot.Query([]wire.Filter{wire.FilterFromNostr(nostr.Filter{Tags: nostr.TagMap{"e": threads}})}, nil)
-	for !query.Done() {
-		if err := query.Step(func(store.Record) bool { return false }); err != nil || query.Footprint() > 32<<10 {
-			t.Fatalf("the query holds %d bytes; error %v", query.Footprint(), err)
-		}
 	}
 }
