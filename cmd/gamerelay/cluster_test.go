@@ -24,6 +24,7 @@ func TestCommandsChangeAClusterNodeOnlyThroughTheLog(t *testing.T) {
 	c.Nodes[0].Stop()
 	events, file, copied := fileOf(t, linesOf(later.Start)), filepath.Join(t.TempDir(), "backup"), "--data="+t.TempDir()
 	requireOutcome(t, 1, "only while that node is running", "import", data, events)
+	requireOutcome(t, 1, "only while that node is running", "admin", data, "banevent", game.End.ID)
 	requireOutcome(t, 1, "cannot be repaired in place", "check", "--repair", data)
 	requireOutcome(t, 0, export, "export", data)
 	requireOutcome(t, 0, "saved", "backup", data, file)

@@ -115,7 +115,11 @@ func (s *Server) answer(w http.ResponseWriter, r *http.Request, body []byte, req
 		send(w, http.StatusOK, reply{Error: err.Error()})
 	default:
 		s.Log.Error("management call failed", "method", method.Name, "error", err)
-		send(w, http.StatusInternalServerError, reply{Error: "the relay could not carry out the call; its log says why"})
+		cause := "its log says why" // the error may name paths and servers, which only a local caller knows anyway
+		if request == nil {
+			cause = err.Error()
+		}
+		send(w, http.StatusInternalServerError, reply{Error: "the relay could not carry out the call: " + cause})
 	}
 }
 
