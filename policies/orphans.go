@@ -29,7 +29,7 @@ var DefaultOrphanLimits = OrphanLimits{Game: 5000, Rules: 1000}
 // name already. They are all judged again in the commit that stores it, while every other write waits.
 //
 // A count is good for at least a tenth of the limit in further events, so that counting stays cheap
-// beside storing; a limit can be passed by that much.
+// beside storing; a limit can be passed by that much, and by the events still on their way to the store.
 func LimitOrphans(find Finder, count Counter, limits OrphanLimits) RejectEvent {
 	o := &orphanage{find: find, count: count, tallies: recent.New[parent, *tally](4096)}
 	return func(ctx context.Context, event *nostr.Event) (bool, string) {

@@ -6,8 +6,8 @@ import (
 	"runtime/metrics"
 )
 
-// paceCollector lets garbage grow to half of the live heap, but to little more than
-// 64 MiB. A large heap is mostly Badger's buffers, which have no pointers to follow,
+// paceCollector lets garbage grow to 64 MiB, kept between 15% and half of the live
+// heap. A large heap is mostly Badger's buffers, which have no pointers to follow,
 // so collecting it sooner costs little. It calls itself again after each collection.
 func paceCollector(struct{}) {
 	const garbage, least, most = 64 << 20, 15, 50 // bytes, and percent

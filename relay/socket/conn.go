@@ -43,7 +43,8 @@ var (
 // linger is how long a closing connection has to read why.
 const linger = 30 * time.Second
 
-// Conn is one WebSocket. Read and Finish belong to one goroutine; the other methods may be called from any.
+// Conn is one WebSocket. AwaitInput, Read and Finish belong to one goroutine at a
+// time; the other methods may be called from any.
 type Conn struct {
 	net  net.Conn
 	raw  syscall.RawConn // nil under TLS
