@@ -175,6 +175,30 @@ func TestAQuietConnectionIsPingedAndNeverClosed(t *testing.T) {
 	c.Accepts(signed(alice, 7, 0))
 }
 
+// A connection that reads after a second of silence moves to a new goroutine to wait for more.
+func TestAQuietConnectionKeepsHalfAFrameAndNoticesAHangUp(t *testing.T) {
+	relay := nodetest.Start(t)
+	c, socket := withSocket(relay)
+	first, second := signed(alice, 7, 0), signed(alice, 7, 0)
+	frames := client.AppendFrame(client.AppendFrame(nil, client.EventMessage(first)), client.EventMessage(second))
+	sendAfterSilence := func(part []byte, completed *nostr.Event) {
+		t.Helper()
+		relay.Time.Advance(time.Second)
+		must(t, c.SendFrames(part))
+		if ok := c.Hear(); ok.EventID != completed.ID || !ok.Accepted {
+			t.Fatalf("got %s, want the OK of %s", ok.Raw, completed.ID)
+		}
+	}
+	cut := len(frames) * 3 / 4
+	sendAfterSilence(frames[:cut], first)
+	sendAfterSilence(frames[cut:], second)
+
+	must(t, socket.CloseWrite())
+	if _, _, code := untilClosed(t, c); code != 1000 {
+		t.Errorf("got code %d", code)
+	}
+}
+
 func TestShutdownStoresExactlyWhatItAcknowledged(t *testing.T) {
 	relay := nodetest.Start(t)
 	c := relay.Connect()
