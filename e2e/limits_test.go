@@ -53,17 +53,18 @@ func TestAFloodIsSlowedThenRefusedAndAGameBesideItIsNot(t *testing.T) {
 	relay.ConnectFrom("192.0.2.1").Accepts(signed(alice, 7, 0))
 }
 
-// isPaused requires that the relay stops for the clock, and lets it go on.
-func isPaused(relay *nodetest.Relay) {
+// waitOutPause requires that the relay stops for the clock, and lets it go on. It moves
+// the clock by a whole ping interval, so that the next ping never passes for a pause.
+func waitOutPause(relay *nodetest.Relay) {
 	relay.Time.AwaitSleeper(20 * time.Second)
-	relay.Time.Advance(20 * time.Second)
+	relay.Time.Advance(30 * time.Second)
 }
 
 func TestTagsAndScansAreChargedByTheirCost(t *testing.T) {
 	relay := nodetest.Start(t, "--event-rate=10", "--query-rate=1")
 	c := relay.Connect()
 	c.Say(publishing(signed(mallory, 7, 0, slices.Repeat(nostr.Tags{{"t", "x"}}, 800)...))...)
-	isPaused(relay)
+	waitOutPause(relay)
 	if ok := c.Hear(); !ok.Accepted {
 		t.Fatalf("got %s", ok.Raw)
 	}
@@ -176,7 +177,7 @@ func TestRunningGamesGetTheDiskReserve(t *testing.T) {
 	hog.Say(publishing(running.Players[0].Sign(nostr.Event{
 		Kind: 2600, CreatedAt: now, Tags: nostr.Tags{{"action", "move"}, running.Root()}, Content: strings.Repeat("x", 200_000),
 	}))...)
-	isPaused(relay)
+	waitOutPause(relay)
 
 	reload(t, relay, fmt.Sprint("--disk-reserve=", free*4))
 	c.Answers(running.End, "error:")
