@@ -84,7 +84,7 @@ func TestTheLargestHoldersGoWhenMemoryIsShort(t *testing.T) {
 	player := relay.Connect()
 	player.Watch("a", `{}`)
 	unfinished := ws.MustCompileFrame(ws.MaskFrame(ws.NewFrame(ws.OpText, false, make([]byte, 600_000))))
-	codes := make(chan int, 2)
+	ends := make(chan error, 2)
 	for range 2 {
 		hoarder := relay.Connect()
 		must(t, hoarder.SendFrames(unfinished))
@@ -93,13 +93,12 @@ func TestTheLargestHoldersGoWhenMemoryIsShort(t *testing.T) {
 			for err == nil {
 				_, err = hoarder.Next()
 			}
-			if closed, ok := errors.AsType[*client.CloseError](err); ok {
-				codes <- closed.Code
-			}
+			ends <- err
 		}()
 	}
-	if code := <-codes; code != 1008 {
-		t.Errorf("closed with code %d", code)
+	err := <-ends
+	if closed, ok := errors.AsType[*client.CloseError](err); !ok || closed.Code != 1008 {
+		t.Errorf("the first hoarder to go got %v", err)
 	}
 	event := signed(alice, 7, 0)
 	player.Accepts(event)

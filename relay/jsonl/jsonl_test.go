@@ -42,7 +42,8 @@ func pretty(text string) string {
 func gzipped(t *testing.T, text string) string {
 	var out bytes.Buffer
 	w := gzip.NewWriter(&out)
-	if _, err := io.WriteString(w, text); errors.Join(err, w.Close()) != nil {
+	_, err := io.WriteString(w, text)
+	if err := errors.Join(err, w.Close()); err != nil {
 		t.Fatal(err)
 	}
 	return out.String()
