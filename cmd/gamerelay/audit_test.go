@@ -52,7 +52,7 @@ func TestAuditOfFiles(t *testing.T) {
 	requireAudit(t, strings.ReplaceAll(honest, `"kind":`, `"kind":-`), 1, "the first that is broken is line 1")
 	requireAudit(t, "", 1, "no such file", path+".absent")
 	requireAudit(t, "", 2, "--game must be", "--game", "7")
-	requireAudit(t, "", 2, "--relay needs a game id", "--relay", "ws://127.0.0.1", path)
+	requireAudit(t, "", 2, "--relay needs a game id", "--relay", nodetest.Start(t).URL, path)
 }
 
 func TestAuditIsTheSameFromEverySource(t *testing.T) {

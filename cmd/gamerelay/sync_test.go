@@ -79,7 +79,7 @@ func TestSyncKeepsToDirectionFilterAndVisibility(t *testing.T) {
 func TestSyncNamesWhatIsWrong(t *testing.T) {
 	local, remote := nodetest.Start(t), nodetest.Start(t)
 	remote.Stop()
-	requireOutcome(t, 2, "not a relay's URL", syncArgs(local, "relay.invalid")...)
+	requireOutcome(t, 2, "not a relay's URL", syncArgs(local, strings.TrimPrefix(remote.URL, "ws://"))...)
 	requireOutcome(t, 2, `"kinds" must be`, syncArgs(local, remote.URL, `--filter={"kinds":1}`)...)
 	requireOutcome(t, 2, `"limit"`, syncArgs(local, remote.URL, `--filter={"limit":1}`)...)
 	requireOutcome(t, 2, "--filter", syncArgs(local, remote.URL, "--filter=")...)
