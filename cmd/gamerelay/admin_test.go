@@ -14,16 +14,6 @@ import (
 	"gamerelay/internal/clock"
 )
 
-// requireOutcome runs a command, requires its status and a part of its output, and returns all of that.
-func requireOutcome(t *testing.T, status int, part string, args ...string) string {
-	t.Helper()
-	var output strings.Builder
-	if got := run(t.Context(), &console{args: args, stdout: &output, stderr: &output}); got != status || !strings.Contains(output.String(), part) {
-		t.Errorf("%q: got status %d and %q, want %d and %q", args, got, output.String(), status, part)
-	}
-	return output.String()
-}
-
 func TestAdminOnAFolderRunningOrNot(t *testing.T) {
 	r := nodetest.Start(t)
 	data, key := "--data="+r.Settings().Data, r.Traffic.Key()

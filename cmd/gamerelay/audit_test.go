@@ -3,8 +3,6 @@ package main
 import (
 	"compress/gzip"
 	"encoding/json"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -27,10 +25,7 @@ func requireAudit(t *testing.T, stdin string, status int, part string, args ...s
 func TestAuditOfFiles(t *testing.T) {
 	games := traffic.New(1, nodetest.Epoch).Games(2, traffic.GameOptions{Rounds: 2})
 	game, honest := games[0], linesOf(games[0].Events...)
-	path := filepath.Join(t.TempDir(), "game.jsonl")
-	if err := os.WriteFile(path, []byte(honest), 0o600); err != nil {
-		t.Fatal(err)
-	}
+	path := fileOf(t, honest)
 	requireAudit(t, "", 0, "PASS", path)
 	requireAudit(t, linesOf(game.Start, game.Rounds[0].Delta), 4, "cited_move_missing", "-")
 

@@ -99,23 +99,6 @@ func requireKept(t *testing.T, data string, promises ...promise) {
 	succeed(t, "check", "--data", data)
 }
 
-// attempt runs a command in this process, and returns its status and its two outputs.
-func attempt(t *testing.T, args ...string) (status int, stdout, stderr string) {
-	var out, complaints strings.Builder
-	status = run(t.Context(), &console{args: args, stdout: &out, stderr: &complaints})
-	return status, out.String(), complaints.String()
-}
-
-// succeed ends the test unless the command succeeds, and returns its standard output.
-func succeed(t *testing.T, args ...string) string {
-	t.Helper()
-	status, stdout, stderr := attempt(t, args...)
-	if status != 0 {
-		t.Fatalf("%q: status %d: %.500s%s", args, status, stdout, stderr)
-	}
-	return stdout
-}
-
 // agedRelay returns a relay that holds the history, and events that have long expired by the real clock.
 func agedRelay(t *testing.T, g *traffic.Generator, h history, expiring int) *nodetest.Relay {
 	templates := make([]nostr.Event, expiring)
@@ -133,11 +116,4 @@ func copyOf(t *testing.T, data string) string {
 	dir := t.TempDir()
 	check(t, os.CopyFS(dir, os.DirFS(data)))
 	return dir
-}
-
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }

@@ -16,21 +16,6 @@ import (
 	"gamerelay/cmd/gamerelay/node/nodetest"
 )
 
-func fileOf(t *testing.T, content string) string {
-	path := filepath.Join(t.TempDir(), "file")
-	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	return path
-}
-
-func linesOf(events ...*nostr.Event) (lines string) {
-	for _, event := range events {
-		lines += event.String() + "\n"
-	}
-	return lines
-}
-
 // livedIn returns a relay whose history has replacements and deletions, and the event last deleted.
 func livedIn(t *testing.T) (r *nodetest.Relay, deleted *nostr.Event) {
 	r = nodetest.Start(t, "--min-pow=0", "--no-rate-limits")
