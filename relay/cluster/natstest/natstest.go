@@ -21,7 +21,6 @@ const patience = 2 * time.Minute
 
 // Servers is one server, or a cluster of them, with JetStream. Each keeps its ports and its folder across a restart.
 type Servers struct {
-	dir     string
 	options []*server.Options
 	running []*server.Server
 }
@@ -29,22 +28,14 @@ type Servers struct {
 // Start runs servers until the test ends. Each adjust may change a server's options.
 func Start(t testing.TB, count int, adjust ...func(*server.Options)) *Servers {
 	t.Helper()
-	s, err := Launch(count, adjust...)
-	must(t, err)
-	t.Cleanup(func() { must(t, s.Close()) })
-	return s
-}
-
-// Launch is Start for servers that several tests share. Close must follow.
-func Launch(count int, adjust ...func(*server.Options)) (*Servers, error) {
 	ports, err := FreePorts(2 * count)
-	if err != nil {
-		return nil, err
-	}
-	s := &Servers{running: make([]*server.Server, count)}
-	if s.dir, err = os.MkdirTemp("", "natstest"); err != nil {
-		return nil, err
-	}
+	must(t, err)
+	s, dir := &Servers{running: make([]*server.Server, count)}, t.TempDir()
+	t.Cleanup(func() {
+		for i := range count {
+			s.Stop(i)
+		}
+	})
 	var routes []string
 	for _, port := range ports[count:] {
 		routes = append(routes, fmt.Sprintf("nats://127.0.0.1:%d", port))
@@ -52,7 +43,7 @@ func Launch(count int, adjust ...func(*server.Options)) (*Servers, error) {
 	for i := range count {
 		options := &server.Options{
 			ServerName: fmt.Sprint("nats-", i), Host: "127.0.0.1", Port: ports[i], NoLog: true, NoSigs: true,
-			JetStream: true, StoreDir: fmt.Sprint(s.dir, "/", i), SyncAlways: true, MaxPayload: 2 << 20,
+			JetStream: true, StoreDir: fmt.Sprint(dir, "/", i), SyncAlways: true, MaxPayload: 2 << 20,
 		}
 		if count > 1 {
 			options.Cluster = server.ClusterOpts{Name: "test", Host: "127.0.0.1", Port: ports[count+i]}
@@ -62,11 +53,9 @@ func Launch(count int, adjust ...func(*server.Options)) (*Servers, error) {
 			change(options)
 		}
 		s.options = append(s.options, options)
-		if err := s.start(i); err != nil {
-			return nil, err
-		}
+		must(t, s.start(i))
 	}
-	return s, nil
+	return s
 }
 
 // portsTried keeps a port from being offered twice, or probed while its server is down.
@@ -144,14 +133,6 @@ func (s *Servers) Client(t testing.TB) jetstream.JetStream {
 	js, err := jetstream.New(conn)
 	must(t, err)
 	return js
-}
-
-// Close stops the servers and removes their folders.
-func (s *Servers) Close() error {
-	for i := range s.running {
-		s.Stop(i)
-	}
-	return os.RemoveAll(s.dir)
 }
 
 // Eventually waits for a condition that depends on NATS's own timers, which no test can move.
