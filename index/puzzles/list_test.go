@@ -14,7 +14,6 @@ import (
 	"gamerelay/index/puzzles"
 	"gamerelay/index/puzzles/puzzlestest"
 	"gamerelay/relay/store"
-	"gamerelay/relay/store/kv"
 	"gamerelay/relay/store/storetest"
 	"gamerelay/relay/wire"
 )
@@ -79,24 +78,6 @@ func TestTextsLongerThanAKey(t *testing.T) {
 	}
 }
 
-// countingReader counts the keys of the view and of events that a query touches.
-type countingReader struct {
-	kv.Reader
-	keys int
-}
-
-func (r *countingReader) Get(key []byte) ([]byte, error) {
-	r.keys++
-	return r.Reader.Get(key)
-}
-
-func (r *countingReader) Scan(keys kv.Range, visit func(key, value []byte) bool) error {
-	return r.Reader.Scan(keys, func(key, value []byte) bool {
-		r.keys++
-		return visit(key, value)
-	})
-}
-
 func TestRareConditionsAndStrangersCostAPageNothing(t *testing.T) {
 	w := newWorld(t, 1)
 	validator, composer, rules := w.Key(), w.Key(), w.ID()
@@ -115,13 +96,13 @@ func TestRareConditionsAndStrangersCostAPageNothing(t *testing.T) {
 		"moves": {MovesMin: 3}, "objective": {Objective: "draw"},
 	} {
 		f.Validators, f.Game = keysOf(validator), "sanki"
-		var counter countingReader
+		var counter storetest.CountingReader
 		page := ask(w, func(view *store.View) (paging.Page[puzzles.Puzzle], error) {
 			counter.Reader, view.Reader = view.Reader, &counter
 			return puzzles.List(view, f, paging.Request{Limit: 10})
 		})
-		if len(page.Items) != 1 || page.Next != "" || counter.keys > 30 {
-			t.Errorf("a rare %s gave %d puzzles for %d keys", name, len(page.Items), counter.keys)
+		if len(page.Items) != 1 || page.Next != "" || counter.Reads > 30 {
+			t.Errorf("a rare %s gave %d puzzles for %d keys", name, len(page.Items), counter.Reads)
 		}
 	}
 }

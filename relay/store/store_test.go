@@ -12,7 +12,6 @@ import (
 
 	"gamerelay/internal/clock"
 	"gamerelay/relay/store"
-	"gamerelay/relay/store/kv"
 	"gamerelay/relay/store/storetest"
 	"gamerelay/relay/wire"
 	"gamerelay/relay/wire/wiretest"
@@ -122,24 +121,6 @@ func TestFindForgetsARemovedRecord(t *testing.T) {
 	}
 }
 
-// countingReader counts the entries that a query reads.
-type countingReader struct {
-	kv.Reader
-	reads int
-}
-
-func (c *countingReader) Get(key []byte) ([]byte, error) {
-	c.reads++
-	return c.Reader.Get(key)
-}
-
-func (c *countingReader) Scan(keys kv.Range, visit func(key, value []byte) bool) error {
-	return c.Reader.Scan(keys, func(key, value []byte) bool {
-		c.reads++
-		return visit(key, value)
-	})
-}
-
 func TestThePlannerTakesTheSmallerIndex(t *testing.T) {
 	f := open(t)
 	rare := strings.Repeat("c", 64)
@@ -150,16 +131,16 @@ func TestThePlannerTakesTheSmallerIndex(t *testing.T) {
 	f.Add(events...)
 	snapshot := f.Snapshot()
 	defer snapshot.Release()
-	counter := &countingReader{Reader: snapshot.Reader}
+	counter := &storetest.CountingReader{Reader: snapshot.Reader}
 	snapshot.Reader = counter
 	for _, filter := range []nostr.Filter{
 		{Authors: []string{rare}, Tags: nostr.TagMap{"p": {bob}}},
 		{Authors: []string{alice}, Tags: nostr.TagMap{"p": {rare}}},
 		{Kinds: []int{2600}, Tags: nostr.TagMap{"p": {bob}}, Limit: 1},
 	} {
-		counter.reads = 0
-		if ids, _ := ask(t, &snapshot.View, filter); len(ids) != 1 || counter.reads > 100 {
-			t.Errorf("%s: %d events for %d reads", filter, len(ids), counter.reads)
+		counter.Reads = 0
+		if ids, _ := ask(t, &snapshot.View, filter); len(ids) != 1 || counter.Reads > 100 {
+			t.Errorf("%s: %d events for %d reads", filter, len(ids), counter.Reads)
 		}
 	}
 }
