@@ -22,6 +22,11 @@ const MaxValueSize = 24 << 20
 // each in a buffer of two to six times its size.
 const baseTableSize = 512 << 10
 
+const (
+	valueLogSuffix = ".vlog"
+	logHeaderSize  = 20 // zeros are a valid header of a log that is not encrypted
+)
+
 // badgerOptions trades Badger's defaults, which suit a machine of its own, for a small heap.
 //
 // Values under 1 MiB, so all events under the default size limit, stay in the
@@ -66,15 +71,24 @@ func dropUnsynced(dir, journal string) error {
 
 // holdsEntries looks past the header of a log, which Badger fills with zeros beforehand.
 func holdsEntries(path string) bool {
-	const header = 20
 	file, err := os.Open(path)
 	if err != nil {
 		return false
 	}
 	defer file.Close()
 	var start [8]byte
-	_, err = file.ReadAt(start[:], header)
+	_, err = file.ReadAt(start[:], logHeaderSize)
 	return err == nil && start != [8]byte{}
+}
+
+// giveHeader mends a value log that a kill left empty while Badger was making or deleting it.
+// Badger refuses such a file, and removing it would let a new log take its number.
+func giveHeader(path string) error {
+	file, err := os.Stat(path)
+	if err != nil || file.Size() > 0 {
+		return err
+	}
+	return os.Truncate(path, logHeaderSize)
 }
 
 // lastInTables returns the newest version in a table file. Badger flushes its
@@ -103,7 +117,7 @@ func (db *DB) Maintain() error {
 // tables rest on is synced: their names in the folder, and the values they point to.
 func (db *DB) trimJournal(version uint64) error {
 	return db.journal.trim(version, func() error {
-		return errors.Join(eachFile(db.tables, ".vlog", atomicfile.Sync), atomicfile.Sync(db.tables))
+		return errors.Join(eachFile(db.tables, valueLogSuffix, atomicfile.Sync), atomicfile.Sync(db.tables))
 	})
 }
 

@@ -98,10 +98,16 @@ func Open(dir string, log *slog.Logger) (_ *DB, err error) {
 	return db, atomicfile.Sync(dir)
 }
 
-func (db *DB) openBadger(options badger.Options) (err error) {
-	if db.badger, err = badger.OpenManaged(options); err != nil {
+func (db *DB) openBadger(options badger.Options) error {
+	if err := eachFile(db.tables, valueLogSuffix, giveHeader); err != nil {
+		return err
+	}
+	// Beside some errors Badger returns a half-made store, which panics when closed.
+	opened, err := badger.OpenManaged(options)
+	if err != nil {
 		return fmt.Errorf("open tables: %w", err)
 	}
+	db.badger = opened
 	return nil
 }
 

@@ -116,3 +116,31 @@ func TestALargeValueSurvivesAPowerCutAndThenAKill(t *testing.T) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }
+
+// Badger's files are empty for a moment when it makes them, and again when it deletes them.
+func TestAKillMayLeaveEmptyFiles(t *testing.T) {
+	closed := t.TempDir()
+	db := open(t, closed)
+	set(t, db, "large", strings.Repeat("v", 1<<20)) // goes to the value log
+	must(t, db.Close())
+	for _, name := range []string{"000000.vlog", "000009.vlog", "000009.sst", "00009.mem", "DISCARD", "MANIFEST-REWRITE", "REWRITE-KEYREGISTRY"} {
+		dir := t.TempDir()
+		must(t, os.CopyFS(dir, os.DirFS(closed)))
+		must(t, os.WriteFile(filepath.Join(dir, "tables", name), nil, 0o600))
+		if got, want := contents(t, dir), []string{"large=" + strings.Repeat("v", 20)}; !slices.Equal(got, want) {
+			t.Errorf("%s: got %v, want %v", name, got, want)
+		}
+	}
+}
+
+func TestBadgerFailingLateInItsStartIsAnError(t *testing.T) {
+	dir := t.TempDir()
+	must(t, open(t, dir).Close())
+	stray := filepath.Join(dir, "tables", "stray.vlog")
+	must(t, os.WriteFile(stray, []byte("no log"), 0o600))
+	if _, err := kv.Open(dir, quiet); err == nil || !strings.Contains(err.Error(), "stray.vlog") {
+		t.Fatalf("got %v, want an error that names the file", err)
+	}
+	must(t, os.Remove(stray))
+	must(t, open(t, dir).Close())
+}
