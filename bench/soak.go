@@ -14,7 +14,7 @@ type soakOptions struct {
 	Metrics string  `required:"" placeholder:"URL" help:"The relay's metrics listener, on loopback."`
 }
 
-const soakDescription = `Put 20 minutes of light, mixed traffic on a new gamerelay, and fail unless its heap, goroutines and open files stay flat.
+const soakDescription = `Put 20 minutes of light, mixed traffic on a new gamerelay, and fail unless its heap, goroutines and open files stay flat. The store's table files, which grow with the data, are not counted.
 
 The first half lets the bounded caches fill; then the medians of the last two quarters are compared. --size scales the length, so a short soak may fail on caches that are still filling.
 

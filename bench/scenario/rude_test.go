@@ -57,7 +57,10 @@ func TestRudeScenariosCanFail(t *testing.T) {
 
 func TestSoakFailsOnWhateverKeepsGrowing(t *testing.T) {
 	t.Parallel()
-	for name, gain := range map[string][3]int64{"nothing": {}, "heap": {10 << 20, 0, 0}, "goroutines": {0, 5, 0}, "files": {0, 0, 5}} {
+	for name, gain := range map[string][4]int64{
+		"nothing": {}, "only tables": {0, 0, 20, 20},
+		"heap": {10 << 20, 0, 0, 0}, "goroutines": {0, 5, 0, 0}, "files": {0, 0, 5, 0}, "files and tables": {0, 0, 25, 20},
+	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			var scrapes atomic.Int64
@@ -66,7 +69,7 @@ func TestSoakFailsOnWhateverKeepsGrowing(t *testing.T) {
 					return
 				}
 				n := scrapes.Add(1)
-				for i, gauge := range []string{"go_memstats_heap_alloc_bytes", "go_goroutines", "process_open_fds"} {
+				for i, gauge := range []string{"go_memstats_heap_alloc_bytes", "go_goroutines", "process_open_fds", "gamerelay_table_files"} {
 					fmt.Fprintf(w, "# TYPE %s gauge\n%[1]s %d\n", gauge, 100+n*gain[i])
 				}
 			}))
@@ -74,7 +77,7 @@ func TestSoakFailsOnWhateverKeepsGrowing(t *testing.T) {
 			runner, _ := quickRunner(t)
 			runner.Settings.Size = 0.0001
 			want := scenario.ErrGrew
-			if name == "nothing" {
+			if name == "nothing" || name == "only tables" {
 				want = nil
 			}
 			if _, err := runner.Run(t.Context(), scenario.Soak(metrics.URL, io.Discard), 0); !errors.Is(err, want) {

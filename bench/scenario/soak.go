@@ -14,7 +14,7 @@ var ErrGrew = errors.New("grew")
 const (
 	soakLength  = 20 * time.Minute
 	soakSamples = 120
-	// What each may gain between the last two quarters. The store keeps every table file open.
+	// What each may gain between the last two quarters.
 	heapSlackBytes = 8 << 20
 	goroutineSlack = 4
 	fileSlack      = 8

@@ -32,6 +32,8 @@ func (n *Node) addMetrics() {
 		func() float64 { return float64(n.Settings().DiskReserve) })
 	n.Metrics.Gauge("spare_file_descriptors", "Connections that the limit on open files still has room for.",
 		func() float64 { return float64(n.DB.Descriptors.Spare()) })
+	n.Metrics.Gauge("table_files", "Table files of the store, each of which is kept open.",
+		func() float64 { return float64(n.DB.Descriptors.Tables()) })
 	n.Metrics.Gauge("data_bytes", "Disk that the data folder takes.", func() float64 { return float64(n.dataBytes()) })
 	n.Metrics.Gauge("signature_cache_bytes", "Memory in tables for the signature checks of busy keys.",
 		func() float64 { return float64(n.Verifier.Stats().Bytes) })

@@ -52,6 +52,9 @@ func (d *Descriptors) beyondCompaction() int64 {
 	return d.limit.Load() - d.lent.Load() - d.tables.Load() - d.compaction.Load()
 }
 
+// Tables is how many the store's tables hold.
+func (d *Descriptors) Tables() int { return int(d.tables.Load()) }
+
 // Spare is how many more could be borrowed now.
 func (d *Descriptors) Spare() int { return int(d.beyondCompaction() - d.tables.Load()/4 - otherFiles) }
 
