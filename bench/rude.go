@@ -22,7 +22,7 @@ func rudeDescription() string {
 	var text strings.Builder
 	text.WriteString(`Play a game on a gamerelay on this machine, first alone and then beside rude clients. Fail if the game is refused, disconnected or kept waiting, or if the relay takes too much memory.
 
-    GOMEMLIMIT=400MiB gamerelay serve --data "$(mktemp -d)" &
+    gamerelay serve --data "$(mktemp -d)" &
     go run ./bench rude --relay a=ws://127.0.0.1:7447 --pid a=$!
 
 Leave the relay's rate limits on. The rude clients claim addresses in X-Forwarded-For, which it believes from loopback. Both processes need over 10,000 open files. A scenario's memory includes what earlier ones left, so measure each on a new relay.
