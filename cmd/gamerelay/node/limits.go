@@ -2,7 +2,6 @@ package node
 
 import (
 	"context"
-	"slices"
 
 	"github.com/nbd-wtf/go-nostr"
 
@@ -13,19 +12,15 @@ import (
 	"gamerelay/relay/wire"
 )
 
-// exemption returns a test for the events that no limit applies to.
-func exemption(s *settings.Settings) func(*nostr.Event) bool {
-	var gms []string
-	for _, key := range s.GM {
-		gms = append(gms, key.String())
-	}
-	return func(event *nostr.Event) bool { return s.NoRateLimits || slices.Contains(gms, event.PubKey) }
+// isExempt reports whether no limit applies to the event.
+func isExempt(s *settings.Settings, event *nostr.Event) bool {
+	return s.NoRateLimits || isAmong(s.GM, event.PubKey)
 }
 
 func (n *Node) limitOrphans() wire.RejectEvent {
-	isExempt, reject := exemption(n.Settings()), policies.LimitOrphans(n.find, n.count, policies.DefaultOrphanLimits)
+	s, reject := n.Settings(), policies.LimitOrphans(n.find, n.count, policies.DefaultOrphanLimits)
 	return func(ctx context.Context, event *nostr.Event) (bool, string) {
-		if isExempt(event) {
+		if isExempt(s, event) {
 			return false, ""
 		}
 		return reject(ctx, event)
@@ -35,10 +30,9 @@ func (n *Node) limitOrphans() wire.RejectEvent {
 // standing says which budget an event is charged to.
 func (n *Node) standing() func(context.Context, *nostr.Event) relay.Standing {
 	s, inPlay := n.Settings(), policies.InPlay(n.find)
-	isExempt := exemption(s)
 	return func(ctx context.Context, event *nostr.Event) relay.Standing {
 		switch {
-		case isExempt(event):
+		case isExempt(s, event):
 			return relay.Exempt
 		case !inPlay(ctx, event):
 			return relay.Ordinary

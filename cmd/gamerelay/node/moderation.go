@@ -61,11 +61,12 @@ func (n *Node) rejectBannedEvent(_ context.Context, event *nostr.Event) (bool, s
 	return false, ""
 }
 
+func isAmong(keys settings.Keys, pubKey string) bool {
+	key, ok := wire.ParseKey(pubKey)
+	return ok && slices.Contains(keys, key)
+}
+
 func (n *Node) membership(s *settings.Settings) policies.Membership {
-	isAmong := func(keys settings.Keys, pubKey string) bool {
-		key, ok := wire.ParseKey(pubKey)
-		return ok && slices.Contains(keys, key)
-	}
 	return policies.Membership{
 		IsMember: func(pubKey string) bool {
 			return n.moderation.IsAllowed(admin.Keys, pubKey) || isAmong(s.Admin, pubKey)
