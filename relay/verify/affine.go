@@ -1,6 +1,8 @@
 package verify
 
 import (
+	"slices"
+
 	"github.com/consensys/gnark-crypto/ecc/secp256k1"
 	"github.com/consensys/gnark-crypto/ecc/secp256k1/fp"
 )
@@ -37,41 +39,44 @@ func toAffine(dst []secp256k1.G1Affine, src []secp256k1.G1Jac) {
 // adder adds many pairs of points with one inversion for all, at about half the
 // cost of the library's mixed addition. The library does the same inside MultiExp,
 // but does not export it. The zero adder is ready.
-type adder struct{ products []fp.Element }
+type adder struct{ chords []chord }
+
+// chord is what the way back needs of a pair.
+type chord struct {
+	run    fp.Element // the difference of the Xs, or zero if the plain formula does not apply
+	before fp.Element // the product of the runs before it
+}
 
 // worthAnInversion is the number of pairs from which an adder is the cheaper way.
 const worthAnInversion = 28
 
 // add adds src[i] to dst[i], for every i.
 func (a *adder) add(dst, src []secp256k1.G1Affine) {
-	a.products = a.products[:0]
+	a.chords = slices.Grow(a.chords[:0], len(dst))[:len(dst)]
 	product := fp.One()
-	var run fp.Element
 	for i := range dst {
-		a.products = append(a.products, product)
-		if haveChord(&dst[i], &src[i]) {
-			product.Mul(&product, run.Sub(&src[i].X, &dst[i].X))
+		c := &a.chords[i]
+		// No point of the curve has an X of zero, which is how the library writes infinity.
+		if dst[i].X.IsZero() || src[i].X.IsZero() {
+			c.run.SetZero()
+		} else if !c.run.Sub(&src[i].X, &dst[i].X).IsZero() {
+			c.before = product
+			product.Mul(&product, &c.run)
 		}
 	}
 	var inverse, slope, x fp.Element
 	inverse.Inverse(&product)
 	for i := len(dst) - 1; i >= 0; i-- {
-		p, q := &dst[i], &src[i]
-		if !haveChord(p, q) {
+		p, q, c := &dst[i], &src[i], &a.chords[i]
+		if c.run.IsZero() {
 			p.Add(p, q)
 			continue
 		}
-		slope.Sub(&q.Y, &p.Y).Mul(&slope, &inverse).Mul(&slope, &a.products[i])
-		inverse.Mul(&inverse, run.Sub(&q.X, &p.X))
+		slope.Sub(&q.Y, &p.Y).Mul(&slope, &inverse).Mul(&slope, &c.before)
+		inverse.Mul(&inverse, &c.run)
 		x.Square(&slope).Sub(&x, &p.X).Sub(&x, &q.X)
 		p.X.Sub(&p.X, &x).Mul(&p.X, &slope)
 		p.Y.Sub(&p.X, &p.Y)
 		p.X = x
 	}
-}
-
-// haveChord reports whether the plain formula for a sum applies. No point of the
-// curve has an X of zero, which is how the library writes infinity.
-func haveChord(p, q *secp256k1.G1Affine) bool {
-	return !p.X.Equal(&q.X) && !p.X.IsZero() && !q.X.IsZero()
 }

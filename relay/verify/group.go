@@ -13,8 +13,8 @@ type workspace struct {
 	tables [groupSize]*table // nil for a key that has none
 	sums   [groupSize]secp256k1.G1Jac
 	nonces [groupSize]secp256k1.G1Affine
-	// points has a row for each block of both tables. In a row, the columns of
-	// one check follow those of the last, so that whole rows can be added at once.
+	// points has a row for each block of both tables, and a row each column of
+	// all checks in turn, so that whole rows or columns can be added at once.
 	points [(generatorBlocks + keyBlocks) * groupSize * columns]secp256k1.G1Affine
 	adder  adder
 }
@@ -45,19 +45,32 @@ func (w *workspace) sumFromTables(group []Check) {
 			tabled = append(tabled, i)
 		}
 	}
-	rows, stride := generatorBlocks+keyBlocks, len(tabled)*columns
+	n := len(tabled)
+	rows, row := generatorBlocks+keyBlocks, n*columns
 	for place, i := range tabled {
 		s, _ := response(&group[i])
 		minusE := negatedChallenge(&group[i])
-		generatorTable().pick(w.points[place*columns:], stride, &s)
-		w.tables[i].pick(w.points[generatorBlocks*stride+place*columns:], stride, &minusE)
+		generatorTable().pick(w.points[place:], n, &s)
+		w.tables[i].pick(w.points[generatorBlocks*row+place:], n, &minusE)
 	}
-	for pairs := rows / 2 * stride; pairs >= worthAnInversion; pairs = rows / 2 * stride {
+	for pairs := rows / 2 * row; pairs >= worthAnInversion; pairs = rows / 2 * row {
 		rows -= rows / 2
-		w.adder.add(w.points[:pairs], w.points[rows*stride:][:pairs])
+		w.adder.add(w.points[:pairs], w.points[rows*row:][:pairs])
+	}
+	if n < worthAnInversion {
+		for place, i := range tabled {
+			w.sums[i] = sum(w.points[place:rows*row], n)
+		}
+		return
+	}
+	// One row is left. Adding a column twice to the one below doubles it.
+	for column := columns - 1; column > 0; column-- {
+		lower, upper := w.points[(column-1)*n:][:n], w.points[column*n:][:n]
+		w.adder.add(lower, upper)
+		w.adder.add(lower, upper)
 	}
 	for place, i := range tabled {
-		w.sums[i] = sum(w.points[place*columns:rows*stride], stride)
+		w.sums[i].FromAffine(&w.points[place])
 	}
 }
 
@@ -70,8 +83,8 @@ func sumWithoutTable(c *Check) secp256k1.G1Jac {
 	s, _ := response(c)
 	minusE := negatedChallenge(c)
 	var points [generatorBlocks * columns]secp256k1.G1Affine
-	generatorTable().pick(points[:], columns, &s)
-	nonce, product := sum(points[:], columns), multiply(&key, &minusE)
+	generatorTable().pick(points[:], 1, &s)
+	nonce, product := sum(points[:], 1), multiply(&key, &minusE)
 	return *nonce.AddAssign(&product)
 }
 

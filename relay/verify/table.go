@@ -2,6 +2,7 @@ package verify
 
 import (
 	"math/big"
+	"math/bits"
 	"sync"
 
 	"github.com/consensys/gnark-crypto/ecc/secp256k1"
@@ -88,42 +89,45 @@ var allPlus = func() (k fr.Element) {
 func signsOf(k *fr.Element) (signs [columns]uint32) {
 	var d fr.Element
 	d.Add(k, &allPlus).Halve()
-	for _, tooth := range d.Bytes() {
+	// The product gathers the lowest bit of each of a word's bytes in its top byte.
+	const lowestBits, gather = 0x0101010101010101, 0x0102040810204080
+	for i, word := range d.Bits() {
 		for column := range signs {
-			signs[column] = signs[column]<<1 | uint32(tooth>>column&1)
+			signs[column] |= uint32(word>>column&lowestBits*gather>>56) << (8 * i)
 		}
 	}
 	return signs
 }
 
-// pick writes the points that add up to k times the table's: a row of columns for
-// each block, the rows starting stride apart.
+// pick writes the points that add up to k times the table's, stride apart: each
+// column of the first block, then of the next.
 func (t *table) pick(dst []secp256k1.G1Affine, stride int, k *fr.Element) {
 	width := teeth / t.blocks
 	lastSign := uint32(1) << (width - 1)
 	signs := signsOf(k)
-	// Fetching in a loop without branches lets the cache misses overlap.
+	// Loops without branches let the cache misses overlap.
+	var minuses uint64
 	for block := range t.blocks {
 		for column := range columns {
-			pattern := signs[column] >> (block * width)
-			pattern ^= pattern>>(width-1)&1 - 1 // the opposite, if the last sign is minus
-			dst[block*stride+column] = t.points[int(pattern&(lastSign-1))*t.blocks+block]
+			place, pattern := block*columns+column, signs[column]>>(block*width)
+			opposite := pattern>>(width-1)&1 - 1 // all ones if the last sign is minus
+			minuses |= uint64(opposite&1) << place
+			dst[place*stride] = t.points[int((pattern^opposite)&(lastSign-1))*t.blocks+block]
 		}
 	}
-	for block := range t.blocks {
-		for column := range columns {
-			if point := &dst[block*stride+column]; signs[column]>>(block*width)&lastSign == 0 {
-				point.Y.Neg(&point.Y)
-			}
-		}
+	for ; minuses != 0; minuses &= minuses - 1 {
+		y := &dst[bits.TrailingZeros64(minuses)*stride].Y
+		y.Neg(y)
 	}
 }
 
-// sum adds up the rows that pick wrote.
+// sum adds up the points that pick wrote.
 func sum(points []secp256k1.G1Affine, stride int) (total secp256k1.G1Jac) {
 	for column := columns - 1; column >= 0; column-- {
-		total.DoubleAssign()
-		for at := column; at < len(points); at += stride {
+		if column < columns-1 {
+			total.DoubleAssign()
+		}
+		for at := column * stride; at < len(points); at += columns * stride {
 			total.AddMixed(&points[at])
 		}
 	}

@@ -23,10 +23,10 @@ func TestSumsMatchTheLibrary(t *testing.T) {
 				var want secp256k1.G1Jac
 				want.ScalarMultiplicationBase(new(fr.Element).Add(&a, &b).BigInt(new(big.Int)))
 				points := make([]secp256k1.G1Affine, 2*table.blocks*columns)
-				table.pick(points, columns, &a)
-				table.pick(points[len(points)/2:], columns, &b)
+				table.pick(points, 1, &a)
+				table.pick(points[len(points)/2:], 1, &b)
 				for ; len(points) >= columns; points = points[:len(points)/2] {
-					if got := sum(points, columns); !got.Equal(&want) {
+					if got := sum(points, 1); !got.Equal(&want) {
 						t.Errorf("%d blocks in %d rows: wrong sum for %s and %s", table.blocks, len(points)/columns, &a, &b)
 					}
 					new(adder).add(points[:len(points)/2], points[len(points)/2:])

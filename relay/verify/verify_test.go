@@ -163,6 +163,16 @@ func TestBatchesOfAnyLength(t *testing.T) {
 	}
 }
 
+// The count of checks with a table decides how far they are added up together.
+func TestGroupsOfEverySize(t *testing.T) {
+	secret := secretOf(1)
+	checks := mixedChecks(t, 3, groupSize, secret)
+	v := withTable(signed(t, secret, 0).PubKey)
+	for n := range len(checks) {
+		expectVerdicts(t, "group", v, checks[:n+1]...)
+	}
+}
+
 func TestConcurrentCallersShareASmallCache(t *testing.T) {
 	checks := mixedChecks(t, 7, 120, secretOf(1), secretOf(2), secretOf(3), secretOf(4))
 	v := New(80 << 10)
@@ -209,5 +219,6 @@ func FuzzVerify(f *testing.F) {
 			expectVerdicts(t, path, v, c)
 			expectVerdicts(t, path, v, c, c, c, c) // enough to be added in pairs
 		}
+		expectVerdicts(t, "columns", paths["table"], slices.Repeat([]Check{c}, worthAnInversion)...)
 	})
 }
