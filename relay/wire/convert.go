@@ -65,7 +65,8 @@ func (p Packed) Unpack() *Event {
 		t.tagEnds[len(t.tagEnds)-1] = len(t.ends)
 	}
 	content := p.contentJSON()
-	all := string(appendUnescaped(t.joined, content[1:len(content)-1]))
+	t.joined = appendUnescaped(t.joined, content[1:len(content)-1])
+	all := string(t.joined)
 
 	elements, start := make([]string, len(t.ends)), 2*createdAt
 	for i, end := range t.ends {
