@@ -19,9 +19,11 @@ const intakeSize = 64
 // signatureRecord is how a connection's signatures have turned out.
 type signatureRecord struct{ valid, forged bool }
 
+func (r signatureRecord) clean() bool { return r.valid && !r.forged }
+
 // intakeSize starts small, so that a forger is known before it has cost much.
 func (r signatureRecord) intakeSize() int {
-	if r.valid && !r.forged {
+	if r.clean() {
 		return intakeSize
 	}
 	return 4
@@ -75,7 +77,7 @@ func (c *connection) admitIntake() {
 	if in == nil {
 		return
 	}
-	absentFrom := c.screen(in)
+	c.screen(in)
 	c.verify(in.checks)
 	checks := in.checks
 	for i := range in.arrivals {
@@ -85,7 +87,7 @@ func (c *connection) admitIntake() {
 		} else {
 			c.wasted++
 		}
-		c.route(a, absentFrom)
+		c.route(a)
 	}
 	c.submit()
 	clear(in.arrivals)
@@ -98,16 +100,19 @@ func (c *connection) verify(checks []verify.Check) {
 		c.flush()
 		defer c.relay.takeTurn()()
 	}
-	c.relay.Verifier.Verify(checks)
+	if c.signatures.clean() {
+		c.relay.Verifier.VerifyInCompany(checks)
+	} else {
+		c.relay.Verifier.Verify(checks)
+	}
 	for i := range checks {
 		c.signatures.valid = c.signatures.valid || checks[i].Valid
 		c.signatures.forged = c.signatures.forged || !checks[i].Valid
 	}
 }
 
-// screen decides what it can without a signature, and lists the checks for the
-// rest. It returns the version of a snapshot that holds none of those.
-func (c *connection) screen(in *intake) (absentFrom uint64) {
+// screen decides what it can without a signature, and lists the checks for the rest.
+func (c *connection) screen(in *intake) {
 	snapshot := c.relay.Store.Snapshot()
 	defer snapshot.Release()
 	for i := range in.arrivals {
@@ -125,7 +130,6 @@ func (c *connection) screen(in *intake) (absentFrom uint64) {
 			in.checks = append(in.checks, signatureCheck(a.event.Packed))
 		}
 	}
-	return snapshot.Version()
 }
 
 func (c *connection) isRepeat(event *wire.Event, snapshot *store.Snapshot, now time.Time) (bool, error) {
@@ -172,9 +176,9 @@ func (c *connection) judgeSigned(a *arrival, validSignature bool) (refusal strin
 
 // route sends an event to the store, or answers it at once if it needs no disk and
 // nothing of this connection is ahead of it. So order holds for all kinds alike.
-func (c *connection) route(a *arrival, absentFrom uint64) {
+func (c *connection) route(a *arrival) {
 	in := c.intake
-	write := &store.Write{Event: a.event, Received: in.received, AbsentFrom: absentFrom, Done: c.answerWrite}
+	write := &store.Write{Event: a.event, Received: in.received, Done: c.answerWrite}
 	needsDisk := a.reason == "" && !wire.IsEphemeral(a.kind)
 	if !needsDisk && a.reason == "" && c.relay.Peers != nil {
 		c.passAmongPeers(a, write)

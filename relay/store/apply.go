@@ -118,7 +118,6 @@ func (s *Store) commit(writes []*Write, watch *watchedReader) (at int, err error
 	}
 	s.lastSeq = tx.lastSeq
 	s.nextExpiry.Store(tx.nextExpiry)
-	s.added.rotate(version)
 	for id := range tx.removedPermanent {
 		s.permanent.forget(id)
 	}
@@ -126,33 +125,4 @@ func (s *Store) commit(writes []*Write, watch *watchedReader) (at int, err error
 		w.Version = version
 	}
 	return at, nil
-}
-
-// addedIDs remembers every id stored after some commit. An event that a snapshot
-// at least that new lacked, and that is not in here, is certainly not held.
-type addedIDs struct {
-	newer, older           map[uint64]struct{}
-	newerAfter, olderAfter uint64 // versions
-}
-
-// addedGeneration is well above what can queue between a look-up and its commit.
-const addedGeneration = 1 << 15
-
-func (a *addedIDs) reset(version uint64) {
-	*a = addedIDs{newer: map[uint64]struct{}{}, newerAfter: version, olderAfter: version}
-}
-
-func (a *addedIDs) add(id wire.ID) { a.newer[idStart(id)] = struct{}{} }
-
-func (a *addedIDs) rotate(version uint64) {
-	if len(a.newer) >= addedGeneration {
-		a.older, a.olderAfter = a.newer, a.newerAfter
-		a.newer, a.newerAfter = make(map[uint64]struct{}, addedGeneration), version
-	}
-}
-
-func (a *addedIDs) stillAbsent(id wire.ID, absentFrom uint64) bool {
-	_, inNewer := a.newer[idStart(id)]
-	_, inOlder := a.older[idStart(id)]
-	return absentFrom != 0 && absentFrom >= a.olderAfter && !inNewer && !inOlder
 }

@@ -46,7 +46,6 @@ func (r *Rebuild) Repair(ctx context.Context, finish func(*Tx)) error {
 	w.Done = func(*Write) {
 		if w.Err == nil {
 			s.options.Projections = r.options.Projections()
-			s.added.reset(w.Version)
 			s.permanent.forgetAll()
 		}
 	}

@@ -92,7 +92,6 @@ type Store struct {
 
 	writing   sync.Mutex // held through a commit and its announcement; guards the rest
 	lastSeq   uint64
-	added     addedIDs
 	listeners []Listener
 }
 
@@ -100,6 +99,7 @@ type Store struct {
 func New(db *kv.DB, options Options) (*Store, error) {
 	options.fillDefaults()
 	s := &Store{db: db, options: options, queue: newQueue(), permanent: newPermanentCache()}
+	db.ExpectMisses(idSpace, tombstoneSpace)
 	snapshot := db.Snapshot()
 	defer snapshot.Release()
 	seq, err := snapshot.Get([]byte{seqSpace})
@@ -109,7 +109,6 @@ func New(db *kv.DB, options Options) (*Store, error) {
 	if seq != nil {
 		s.lastSeq = read40(seq)
 	}
-	s.added.reset(snapshot.Version())
 	_, next, err := dueToExpire(snapshot, 0)
 	s.nextExpiry.Store(next)
 	return s, err

@@ -53,17 +53,18 @@ func TestOutcomes(t *testing.T) {
 	}
 }
 
-func TestAStaleLookUpDoesNotStoreTwice(t *testing.T) {
-	f := open(t)
-	f.Add(f.event(alice, 1, 1))
-	before := f.Snapshot()
-	defer before.Release()
+func TestAnEventIsADuplicateAfterARestart(t *testing.T) {
+	dir, options := t.TempDir(), gameOptions(clock.NewManual(time.Unix(start, 0)))
+	f := fixture{storetest.Open(t, dir, options), wiretest.New(1)}
 	event := f.event(alice, 1, 1)
 	f.Add(event)
-	again := write(event)
-	again.AbsentFrom = before.Version()
-	if f.Apply(again); again.Outcome != store.Duplicate {
-		t.Errorf("got outcome %v", again.Outcome)
+	f.Close()
+	f.Store = storetest.Open(t, dir, options)
+	// The filter of ids is filled during the first few of these.
+	for range 20 {
+		if got := f.Add(f.event(alice, 1, 1), event); !slices.Equal(got, []store.Outcome{store.Stored, store.Duplicate}) {
+			t.Fatalf("got outcomes %v", got)
+		}
 	}
 }
 

@@ -53,7 +53,7 @@ func (tx *Tx) apply(w *Write) (err error) {
 	case wire.IsEphemeral(w.Event.Kind):
 		tx.store.judge(tx.hookContext, w)
 	default:
-		w.Outcome, w.Reason, err = tx.admit(w.Event, w.AbsentFrom)
+		w.Outcome, w.Reason, err = tx.admit(w.Event)
 	}
 	if err != nil {
 		return err
@@ -62,7 +62,7 @@ func (tx *Tx) apply(w *Write) (err error) {
 }
 
 // admit decides what becomes of a storable event, and carries that out.
-func (tx *Tx) admit(event *wire.Event, absentFrom uint64) (Outcome, string, error) {
+func (tx *Tx) admit(event *wire.Event) (Outcome, string, error) {
 	expiration, err := event.Expiration()
 	switch {
 	case tx.store.options.IsPermanent(event.Kind):
@@ -72,10 +72,8 @@ func (tx *Tx) admit(event *wire.Event, absentFrom uint64) (Outcome, string, erro
 	case expiration <= tx.now.Unix():
 		return Refused, "invalid: the event has expired", nil
 	}
-	if id := event.Packed.ID(); !tx.store.added.stillAbsent(id, absentFrom) {
-		if held, err := tx.Has(id); held || err != nil {
-			return Duplicate, "", err
-		}
+	if held, err := tx.Has(event.Packed.ID()); held || err != nil {
+		return Duplicate, "", err
 	}
 	if reason := tx.refusal(event); reason != "" {
 		return Refused, reason, nil
@@ -105,7 +103,6 @@ func (tx *Tx) add(event *wire.Event, expiration int64) error {
 		record.home = wire.TagTerm("e", game)
 	}
 	eachEntry(record, tx.batch.Set)
-	tx.store.added.add(record.ID())
 	tx.nextExpiry = min(tx.nextExpiry, expiration)
 	for _, projection := range tx.store.options.Projections {
 		if err := projection.Added(tx, event); err != nil {

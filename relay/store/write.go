@@ -40,9 +40,6 @@ type Write struct {
 	Command *Command
 	// Received is the time by which the write is judged; zero means now.
 	Received time.Time
-	// AbsentFrom is optional: the Version of a snapshot that lacked the event,
-	// which spares the writer a look-up.
-	AbsentFrom uint64
 	// Done is optional. It runs in the writer once the fields below are set, and must not block.
 	Done func(*Write)
 

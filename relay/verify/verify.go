@@ -25,7 +25,8 @@ type Check struct {
 // Verifier checks signatures and keeps tables for the keys that sign validly
 // most often. It is safe for concurrent use and starts no goroutine.
 type Verifier struct {
-	cache *cache
+	cache    *cache
+	gatherer gatherer
 	// Workspaces are pooled so that they do not swell every connection's stack.
 	workspaces sync.Pool
 }

@@ -20,7 +20,7 @@ func (n *Node) screen(ctx context.Context, events []*wire.Event) []*store.Write 
 	var unchecked []*store.Write
 	var checks []verify.Check
 	for i, event := range events {
-		w := &store.Write{Outcome: store.Refused, AbsentFrom: snapshot.Version()}
+		w := &store.Write{Outcome: store.Refused}
 		writes[i] = w
 		if held, err := snapshot.Has(event.Packed.ID()); err != nil {
 			w.Outcome, w.Err = store.Failed, err

@@ -11,6 +11,7 @@ package kv
 import (
 	"errors"
 	"fmt"
+	"hash/maphash"
 	"log/slog"
 	"os"
 	"path/filepath"
@@ -41,6 +42,7 @@ type DB struct {
 
 	badger   *badger.DB
 	journal  *journal
+	sieve    sieve
 	lock     *flock.Flock
 	tables   string // Badger's folder
 	lastSize int    // keys in the last commit
@@ -55,6 +57,7 @@ type DB struct {
 // Open opens or creates the store in dir, and recovers it if it was not closed.
 func Open(dir string, log *slog.Logger) (_ *DB, err error) {
 	db := &DB{tables: filepath.Join(dir, tablesFolder), lock: flock.New(filepath.Join(dir, "LOCK")), pins: map[uint64]int{}}
+	db.sieve.seed = maphash.MakeSeed()
 	if err := os.MkdirAll(db.tables, 0o700); err != nil {
 		return nil, err
 	}
@@ -152,7 +155,9 @@ func (db *DB) Commit(batch *Batch) (uint64, error) {
 	if err := db.syncAndApply(version, batch.Len(), changes); err != nil {
 		return 0, db.fail(fmt.Errorf("sync and apply commit: %w", err))
 	}
+	db.sieve.note(batch.changes)
 	db.publish(version)
+	db.sieve.renew(db)
 	return version, nil
 }
 
@@ -184,7 +189,10 @@ func (db *DB) publish(version uint64) {
 }
 
 // Close writes everything to tables and empties the journal. Snapshots must be released first.
-func (db *DB) Close() error { return errors.Join(db.emptyIntoTables(), db.release()) }
+func (db *DB) Close() error {
+	db.sieve.close()
+	return errors.Join(db.emptyIntoTables(), db.release())
+}
 
 // emptyIntoTables closes Badger, which has no other way to write out its memory tables.
 func (db *DB) emptyIntoTables() error {

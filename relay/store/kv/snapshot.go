@@ -63,6 +63,9 @@ func (s *Snapshot) Get(key []byte) ([]byte, error) {
 	if err := s.db.Err(); errors.Is(err, ErrDamaged) {
 		return nil, err
 	}
+	if s.db.sieve.rulesOut(key, s.version) {
+		return nil, nil
+	}
 	item, err := s.txn.Get(key)
 	if errors.Is(err, badger.ErrKeyNotFound) {
 		return nil, nil

@@ -1,0 +1,107 @@
+package kv
+
+import (
+	"fmt"
+	"log/slog"
+	"math/rand/v2"
+	"testing"
+)
+
+func openSieved(t *testing.T, dir string) *DB {
+	t.Helper()
+	db, err := Open(dir, slog.New(slog.DiscardHandler))
+	if err != nil {
+		t.Fatal(err)
+	}
+	db.ExpectMisses('i')
+	return db
+}
+
+func sievedKey(n int) []byte { return fmt.Appendf(nil, "i%d", n) }
+
+// commitRange sets the keys from one number up to another, or deletes them.
+func commitRange(t *testing.T, db *DB, from, to int, held bool) {
+	t.Helper()
+	batch := db.Begin()
+	for n := from; n < to; n++ {
+		if held {
+			batch.Set(sievedKey(n), nil)
+		} else {
+			batch.Delete(sievedKey(n))
+		}
+	}
+	if _, err := db.Commit(batch); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func expectHeld(t *testing.T, snapshot *Snapshot, n int, want bool) {
+	t.Helper()
+	if value, err := snapshot.Get(sievedKey(n)); err != nil || (value != nil) != want {
+		t.Fatalf("key %d at version %d: value %v, error %v; held should be %t", n, snapshot.Version(), value, err, want)
+	}
+}
+
+func closeSieved(t *testing.T, db *DB) {
+	t.Helper()
+	if err := db.Close(); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestTheSieveHidesNoKeyWhileItIsRenewed(t *testing.T) {
+	const keys, step = 6 * leastKeys, 128
+	dir, random := t.TempDir(), rand.New(rand.NewPCG(1, 1))
+	db := openSieved(t, dir)
+	for held := 0; held < keys; held += step {
+		if held == keys/2 {
+			closeSieved(t, db)
+			db = openSieved(t, dir)
+		}
+		commitRange(t, db, held, held+step, true)
+		snapshot := db.Snapshot()
+		for range step {
+			n := random.IntN(held + 2*step)
+			expectHeld(t, snapshot, n, n < held+step)
+		}
+		snapshot.Release()
+	}
+	for range 2 { // the first filling after a start only finds the size
+		db.sieve.filling.Wait()
+		commitRange(t, db, 0, 1, true)
+	}
+	db.sieve.filling.Wait()
+	snapshot, passed := db.Snapshot(), 0
+	for n := range keys {
+		expectHeld(t, snapshot, n, true)
+		if !db.sieve.rulesOut(sievedKey(keys+n), snapshot.version) {
+			passed++
+		}
+	}
+	snapshot.Release()
+	if passed > keys/20 {
+		t.Errorf("%d of %d absent keys were left to Badger", passed, keys)
+	}
+	closeSieved(t, db)
+}
+
+func TestDeletedKeysLeaveTheSieveButNotOlderSnapshots(t *testing.T) {
+	db := openSieved(t, t.TempDir())
+	const batch = leastKeys / 4
+	commitRange(t, db, 0, batch, true)
+	old := db.Snapshot()
+	for from := 0; from < 4*leastKeys; from += batch {
+		db.sieve.filling.Wait()
+		commitRange(t, db, from, from+batch, false)
+		commitRange(t, db, from+batch, from+2*batch, true)
+	}
+	db.sieve.filling.Wait()
+	if f := db.sieve.current; f.capacity != leastKeys || f.version <= old.version {
+		t.Errorf("the filter is for %d keys as of version %d; want a new one of the least size", f.capacity, f.version)
+	}
+	for n := range batch {
+		expectHeld(t, old, n, true)
+	}
+	old.Release()
+	closeSieved(t, db)
+}
