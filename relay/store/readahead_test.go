@@ -1,0 +1,67 @@
+package store_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/nbd-wtf/go-nostr"
+
+	"gamerelay/relay/store"
+	"gamerelay/relay/wire"
+)
+
+const labelledEvents = 2000
+
+// labelled stores events of no game: four in five are common, and one in forty is rare.
+func labelled(f fixture) (events []*nostr.Event) {
+	for i := range labelledEvents {
+		tags := nostr.Tags{{"n", strings.Repeat("x", i%1500)}}
+		if i%5 > 0 {
+			tags = append(tags, nostr.Tag{"t", "common"}, nostr.Tag{"e", bob})
+		} else if i%40 == 0 {
+			tags = append(tags, nostr.Tag{"t", "rare"})
+		}
+		if i == 701 {
+			tags[0][1] = strings.Repeat("x", 200_000) // more than a page holds
+		}
+		events = append(events, f.event(alice, 1, nostr.Timestamp(start-i/7), tags...))
+	}
+	f.Add(events...)
+	return events
+}
+
+func TestLabelsAreReadWholeHoweverTheirRecordsLie(t *testing.T) {
+	f := open(t)
+	events := labelled(f)
+	snapshot := f.Snapshot()
+	defer snapshot.Release()
+	for _, tags := range []nostr.TagMap{{"t": {"common"}}, {"t": {"rare"}}, {"t": {"common", "rare"}}, {"e": {bob}}} {
+		for _, limit := range []int{0, 40, 1000} {
+			filter := nostr.Filter{Tags: tags, Limit: limit}
+			want, wantMore := answer(events, []nostr.Filter{filter})
+			if got, more := ask(t, &snapshot.View, filter); !slices.Equal(got, want) || more != wantMore {
+				t.Errorf("%v: got %d events and more = %v, want %d and %v, in order", filter, len(got), more, len(want), wantMore)
+			}
+		}
+	}
+}
+
+func TestACommonLabelIsScannedAndARareOneLookedUp(t *testing.T) {
+	f := open(t)
+	labelled(f)
+	snapshot := f.Snapshot()
+	defer snapshot.Release()
+	// A look-up counts as eight entries.
+	for label, most := range map[string]int{"common": 6, "rare": 12} {
+		query, events := snapshot.Query([]wire.Filter{wire.FilterFromNostr(nostr.Filter{Tags: nostr.TagMap{"t": {label}}})}, nil), 0
+		for !query.Done() {
+			if err := query.Step(func(store.Record) bool { events++; return true }); err != nil {
+				t.Fatal(err)
+			}
+		}
+		if query.Work() > most*events {
+			t.Errorf("%s: %d events cost %d entries, want at most %d each", label, events, query.Work(), most)
+		}
+	}
+}
