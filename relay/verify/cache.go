@@ -24,12 +24,14 @@ const (
 
 // Building is paid from a credit, counted in rough microseconds. A check with a
 // table puts in half of what it saved, and one without a thirtieth of what it
-// cost. So keys that earn a table and never use it slow checks by 3% at most.
+// cost. So keys that earn a table and never use it slow checks by 3% at most, once
+// they have spent a reserve of a tenth of a second. That is for the players who
+// all come at once, as after a restart.
 const (
 	hitCredit  = 30
 	missCredit = 3
 	tableCost  = 200
-	maxCredit  = 64 * tableCost
+	maxCredit  = 512 * tableCost
 )
 
 // Stats describes a Verifier's cache of per-key tables.

@@ -83,8 +83,20 @@ func TestKeysThatLeaveOnEarningATableCostLittle(t *testing.T) {
 	for i := range checks {
 		offer(c, i/tableAfter, true)
 	}
-	if builds := c.stats().Builds; builds > checks/60 {
+	const reserve = 512
+	if builds := c.stats().Builds; builds > reserve+checks/60 {
 		t.Errorf("%d tables were built for %d checks that used none", builds, checks)
+	}
+}
+
+func TestPlayersWhoAllComeAtOnceNeedNotWaitForTables(t *testing.T) {
+	const players = 500
+	c := newCache(defaultCache)
+	for i := range 10 * players {
+		offer(c, i%players, true)
+	}
+	if s := c.stats(); s.Misses != players*tableAfter {
+		t.Errorf("stats = %+v, want %d misses for each player", s, tableAfter)
 	}
 }
 
