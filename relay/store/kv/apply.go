@@ -2,73 +2,70 @@ package kv
 
 import (
 	"errors"
-	"sync"
+
+	"github.com/dgraph-io/badger/v4"
+	"github.com/dgraph-io/badger/v4/pb"
 )
 
-// A run is the changes that go into one of Badger's transactions. Badger inserts
-// those in random order, so short runs of sorted keys keep it in the CPU's cache.
-// A run, with the value that takes it past runBytes, must fit in 15% of a memory table.
+// A small commit is one of Badger's transactions, which must fit in 15% of a memory
+// table. With more keys, a loader is cheaper.
 const (
-	runKeys  = 128
-	runBytes = 256 << 10
+	smallKeys  = 48
+	smallBytes = 256 << 10
 )
 
-// application is a commit on its way into Badger.
-type application struct {
-	runs sync.WaitGroup
-	mu   sync.Mutex
-	err  error
-}
+// deletedMark is how Badger's backup format marks a deletion. It is not exported, so a test pins it.
+const deletedMark = 1
 
-// apply starts to hand a journal record's changes to Badger. They must not change until wait has returned.
-func (db *DB) apply(version uint64, changes []byte) *application {
-	a := new(application)
-	for len(changes) > 0 {
-		txn := db.badger.NewTransactionAt(version, true)
-		var err error
-		for keys, start := 0, len(changes); err == nil && len(changes) > 0 && keys < runKeys && start-len(changes) < runBytes; keys++ {
-			var key, value []byte
-			if key, value, changes = decodeChange(changes); value == nil {
-				err = txn.Delete(key)
-			} else {
-				err = txn.Set(key, value)
-			}
-		}
-		a.runs.Add(1)
-		if err == nil {
-			err = txn.CommitAt(version, a.finishRun)
-		}
-		if err != nil {
-			txn.Discard()
-			a.finishRun(err)
-			break
-		}
-	}
-	return a
-}
-
-func (a *application) finishRun(err error) {
-	a.mu.Lock()
-	a.err = errors.Join(a.err, err)
-	a.mu.Unlock()
-	a.runs.Done()
-}
-
-func (a *application) wait() error {
-	a.runs.Wait()
-	return a.err
-}
-
-// syncAndApply lets Badger work during the sync if the commit is a single run.
-// That lies whole in one memory table, which Badger writes to a file no sooner
-// than the next commit. Of several runs, a power cut could keep only the first.
+// syncAndApply lets Badger work during the sync if the commit is small. That lies
+// whole in one memory table, which Badger writes to a file no sooner than the next
+// commit. Of a large one, a power cut could keep only the first part.
 func (db *DB) syncAndApply(version uint64, keys int, changes []byte) error {
-	if keys <= runKeys && len(changes) <= runBytes {
-		applying := db.apply(version, changes)
-		return errors.Join(db.journal.sync(), applying.wait())
+	if keys <= smallKeys && len(changes) <= smallBytes {
+		applied := make(chan error, 1)
+		db.startTransaction(version, changes, applied)
+		return errors.Join(db.journal.sync(), <-applied)
 	}
 	if err := db.journal.sync(); err != nil {
 		return err
 	}
-	return db.apply(version, changes).wait()
+	loader := db.newLoader()
+	if err := load(loader, version, changes); err != nil {
+		return err
+	}
+	return loader.Finish()
+}
+
+// startTransaction hands Badger a small commit's changes, which must stay as they are until applied has the result.
+func (db *DB) startTransaction(version uint64, changes []byte, applied chan<- error) {
+	txn := db.badger.NewTransactionAt(version, true)
+	err := eachChange(changes, func(key, value []byte) error {
+		if value == nil {
+			return txn.Delete(key)
+		}
+		return txn.Set(key, value)
+	})
+	if err == nil {
+		err = txn.CommitAt(version, func(err error) { applied <- err })
+	}
+	if err != nil {
+		txn.Discard()
+		applied <- err
+	}
+}
+
+// newLoader returns what hands Badger any number of changes, in order. It costs more to
+// start than a transaction, but does not shuffle the keys, so that their insertion stays in the CPU's cache.
+func (db *DB) newLoader() *badger.KVLoader { return db.badger.NewKVLoader(1) }
+
+// load queues changes, which must stay as they are until the loader has finished.
+// After an error it must be abandoned, since Finish could wait for ever.
+func load(loader *badger.KVLoader, version uint64, changes []byte) error {
+	entry, deleted := &pb.KV{Version: version}, []byte{deletedMark}
+	return eachChange(changes, func(key, value []byte) error {
+		if entry.Key, entry.Value, entry.Meta = key, value, nil; value == nil {
+			entry.Meta = deleted
+		}
+		return loader.Set(entry)
+	})
 }

@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-const maxKeySize = 65000
+const usualKeySize, maxKeySize = 32, 65000
 
 // change sets a key, or deletes it if value is nil.
 type change struct {
@@ -20,8 +20,9 @@ type change struct {
 // reads see its own changes.
 type Batch struct {
 	base     *Snapshot
-	changes  []change       // one for each key
-	latest   map[string]int // by key, into changes
+	changes  []change        // one for each key
+	latest   map[string]int  // by key, into changes
+	keys     strings.Builder // of changes, so that they share allocations
 	err      error
 	bytes    int
 	expected int // changes; growing the map costs as much as filling it
@@ -53,8 +54,10 @@ func (b *Batch) record(key, value []byte) {
 	}
 	if b.latest == nil {
 		b.latest, b.changes = make(map[string]int, b.expected), make([]change, 0, b.expected)
+		b.keys.Grow(usualKeySize * b.expected)
 	}
-	kept := string(key)
+	b.keys.Write(key)
+	kept := b.keys.String()[b.keys.Len()-len(key):]
 	b.latest[kept] = len(b.changes)
 	b.changes = append(b.changes, change{kept, value})
 }
@@ -162,7 +165,7 @@ func (b *Batch) encode(dst []byte) []byte {
 
 // roughOrder returns the index of each change, in the low half of a number that
 // has the start of its key in the high half. That brings neighbours together for
-// Badger, at a fifth of the cost of sorting whole keys.
+// Badger, at a third of the cost of sorting whole keys.
 func (b *Batch) roughOrder() []uint64 {
 	order := make([]uint64, len(b.changes))
 	for i := range b.changes {
@@ -174,12 +177,18 @@ func (b *Batch) roughOrder() []uint64 {
 	return order
 }
 
-func decodeChange(data []byte) (key, value, rest []byte) {
-	keySize, n := binary.Uvarint(data)
-	valueSize, m := binary.Uvarint(data[n:])
-	key, rest = data[n+m:][:keySize], data[n+m:][keySize:]
-	if valueSize == 0 {
-		return key, nil, rest
+// eachChange visits what encode wrote, with a nil value for a deletion.
+func eachChange(data []byte, visit func(key, value []byte) error) error {
+	for len(data) > 0 {
+		keySize, n := binary.Uvarint(data)
+		valueSize, m := binary.Uvarint(data[n:])
+		var key, value []byte
+		if key, data = data[n+m:][:keySize], data[n+m:][keySize:]; valueSize > 0 {
+			value, data = data[:valueSize-1], data[valueSize-1:]
+		}
+		if err := visit(key, value); err != nil {
+			return err
+		}
 	}
-	return key, rest[:valueSize-1], rest[valueSize-1:]
+	return nil
 }

@@ -117,14 +117,18 @@ func (db *DB) openBadger(options badger.Options) error {
 // replay applies the whole journal, also what the tables seem to hold: a commit can
 // straddle two of them, and the value log is synced only before a trim.
 func (db *DB) replay(dir string) (err error) {
+	loader := db.newLoader()
 	db.journal, err = openJournal(dir, func(version uint64, changes []byte) error {
 		if err := db.ensureRoom(len(changes)); err != nil {
 			return err
 		}
 		db.version = max(db.version, version)
-		return db.apply(version, changes).wait()
+		return load(loader, version, changes)
 	})
-	return err
+	if err != nil {
+		return err
+	}
+	return loader.Finish()
 }
 
 // Begin starts a batch on top of the last commit.

@@ -3,6 +3,7 @@ package kv_test
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -64,6 +65,34 @@ func TestRecovery(t *testing.T) {
 	}
 	if _, err := kv.Open(afterPowerCut(t, dir, spoil("second")), quiet); !errors.Is(err, kv.ErrDamaged) {
 		t.Errorf("damage before acknowledged commits gave %v", err)
+	}
+}
+
+// Commits reach Badger in one of two ways, by their size, and a replay in the second.
+func TestDeletionsHoldInCommitsOfAnySize(t *testing.T) {
+	for _, keys := range []int{3, 3000} {
+		db := open(t, t.TempDir())
+		all, allButTwo := db.Begin(), []string{"k0=", "k1=again"}
+		for i := range keys {
+			all.Set(fmt.Append(nil, "k", i), []byte("v"))
+		}
+		_, err := db.Commit(all)
+		must(t, err)
+		second := db.Begin()
+		for i := range keys {
+			second.Delete(fmt.Append(nil, "k", i))
+		}
+		second.Set([]byte("k0"), nil)
+		second.Set([]byte("k1"), []byte("again"))
+		_, err = db.Commit(second)
+		must(t, err)
+		snapshot := db.Snapshot()
+		live, replayed := dump(t, snapshot, kv.Range{}), contents(t, afterPowerCut(t, db.Dir(), slices.Clone))
+		snapshot.Release()
+		must(t, db.Close())
+		if closed := contents(t, db.Dir()); !slices.Equal(live, allButTwo) || !slices.Equal(replayed, allButTwo) || !slices.Equal(closed, allButTwo) {
+			t.Errorf("%d keys: %d are left, %d after a replay and %d after a close; want %v", keys, len(live), len(replayed), len(closed), allButTwo)
+		}
 	}
 }
 
