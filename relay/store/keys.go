@@ -72,26 +72,24 @@ func (l list) appendPrefix(dst []byte) []byte {
 	return binary.BigEndian.AppendUint64(dst, uint64(l.term))
 }
 
-func (l list) kindPrefix(kind int) []byte {
-	return binary.BigEndian.AppendUint16(l.appendPrefix(make([]byte, 0, 32)), uint16(kind))
+// keyRoom is enough for any key of a list.
+const keyRoom = 32
+
+func (l list) kindPrefix(kind int) []byte { return l.appendKindPrefix(make([]byte, 0, keyRoom), kind) }
+
+func (l list) appendKindPrefix(dst []byte, kind int) []byte {
+	return binary.BigEndian.AppendUint16(l.appendPrefix(dst), uint16(kind))
 }
 
-func (l list) key(p posting) []byte {
-	key := l.kindPrefix(p.kind)
+func (l list) key(p posting) []byte { return l.appendKey(make([]byte, 0, keyRoom), p) }
+
+func (l list) appendKey(dst []byte, p posting) []byte {
+	key := l.appendKindPrefix(dst, p.kind)
 	if l.space == threadSpace {
 		return append40(append40(key, uint64(p.created)), p.seq)
 	}
 	key = append40(key, uint64(wire.MaxTime-p.created))
 	return append40(binary.BigEndian.AppendUint64(key, p.idStart), p.seq)
-}
-
-// pointer is the value of an entry that is not the event's home.
-func (l list) pointer(p posting) []byte {
-	var value []byte
-	if l.space == threadSpace {
-		value = binary.BigEndian.AppendUint64(value, p.idStart)
-	}
-	return appendHome(value, p.home)
 }
 
 // decode reads an entry. The record is nil unless this is the event's home.
@@ -170,17 +168,23 @@ func addressKey(address wire.Address) []byte {
 	return slices.Concat([]byte{addressSpace, byte(address.Kind >> 8), byte(address.Kind)}, address.Author[:], d[:])
 }
 
-// eachEntry yields every key of an event with its value. Saving and removing
-// both use it, so the two cannot drift apart.
+// eachEntry yields every key of an event with its value; the key is only lent.
+// Saving and removing both use it, so the two cannot drift apart.
 func eachEntry(record Record, yield func(key, value []byte)) {
 	p := record.posting()
 	home := p.homeList()
+	// An entry that is not the home holds the start of the id if its key does not, and the home.
+	key, pointer := make([]byte, 0, keyRoom), appendHome(binary.BigEndian.AppendUint64(make([]byte, 0, 16), p.idStart), p.home)
 	point := func(l list) {
-		if l != home {
-			yield(l.key(p), l.pointer(p))
+		switch {
+		case l == home:
+		case l.space == threadSpace:
+			yield(l.appendKey(key, p), pointer)
+		default:
+			yield(l.appendKey(key, p), pointer[8:])
 		}
 	}
-	yield(home.key(p), record.encode())
+	yield(home.appendKey(key, p), record.encode())
 	yield(idKey(record.ID()), p.locator())
 	point(list{space: kindSpace})
 	point(list{termSpace, wire.AuthorTerm(record.Author())})

@@ -15,7 +15,7 @@ func quote(dst []byte, text string) []byte {
 }
 
 func reply(label string, texts ...string) []byte {
-	message := quote(append(make([]byte, 0, 96), '['), label)
+	message := append(append(append(make([]byte, 0, 96), `["`...), label...), '"')
 	for _, text := range texts {
 		message = quote(append(message, ','), text)
 	}
