@@ -2,6 +2,7 @@ package verify
 
 import (
 	"container/list"
+	"slices"
 	"sync"
 )
 
@@ -9,16 +10,11 @@ const (
 	// signerBytes covers a signer, its list element, its map slot and its table's header.
 	signerBytes = 320
 
-	// tableAfter is the valid signatures that earn a table. A key that signs twice is
-	// nearly always playing, and three more signatures repay the building.
-	tableAfter = 2
-
 	// idleFactor keeps a full cache from thrashing: a key gives up its place only if it has
 	// been silent this many times longer than the newcomer took, and than a turn of all keys.
 	idleFactor = 16
 
-	// groupMisses ends a group early, so that a key can earn a table and use it
-	// within one long batch. An inversion is small beside this many cold checks.
+	// groupMisses bounds the cold checks and the building that one group waits for.
 	groupMisses = 16
 )
 
@@ -38,19 +34,18 @@ const (
 type Stats struct {
 	Keys   int    // keys that have a table now
 	Bytes  int    // memory taken by tables and by keys on their way to one
-	Hits   uint64 // checks whose key had a table
-	Misses uint64 // checks whose key had none
+	Hits   uint64 // checks made with a table
+	Misses uint64 // checks made without
 	Builds uint64 // tables built
 }
 
 // signer is a key that has signed validly. Its times are readings of cache.clock.
 type signer struct {
 	key      [32]byte
-	table    *table // nil until it is earned and built
+	table    *table // nil for a candidate
 	tier     *tier
 	place    *list.Element
-	streak   int // valid signatures towards a table
-	since    uint64
+	offered  bool // a table has been built for it since its last valid signature
 	lastSeen uint64
 }
 
@@ -63,8 +58,10 @@ type tier struct {
 func (t *tier) full() bool      { return t.signers.Len() >= t.capacity }
 func (t *tier) idlest() *signer { return t.signers.Back().Value.(*signer) }
 
-// cache decides which keys have tables. Only valid signatures move a key up or
-// keep it there, so a forger can neither fill the cache nor evict from it.
+// cache decides which keys have tables. A key that signs twice is nearly always
+// playing, so its second signature is checked with a new table, which three more
+// repay. Only valid signatures move a key up or keep it there, so a forger can
+// neither fill the cache nor evict from it.
 type cache struct {
 	mu                   sync.Mutex
 	signers              map[[32]byte]*signer
@@ -82,89 +79,84 @@ func newCache(bytes int) *cache {
 	return c
 }
 
-// nextGroup returns how many of the first checks to verify together, and puts
-// the table of each, or nil, in tables.
-func (c *cache) nextGroup(checks []Check, tables []*table) (n int) {
+// nextGroup returns how many of the first checks to verify together, and puts the
+// table of each, or nil, in tables. The caller builds the tables of the checks
+// listed in toBuild, so that nobody else waits for that.
+func (c *cache) nextGroup(checks []Check, tables []*table) (n int, toBuild []int) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	misses := 0
-	for ; n < min(len(checks), len(tables)) && misses < groupMisses; n++ {
-		if s := c.signers[checks[n].PubKey]; s != nil && s.table != nil {
+	missed := make([][32]byte, 0, groupMisses)
+	for ; n < min(len(checks), len(tables)) && len(missed) < groupMisses; n++ {
+		key := checks[n].PubKey
+		s := c.signers[key]
+		if s != nil && s.table != nil {
 			tables[n] = s.table
-		} else {
-			tables[n] = nil
-			misses++
+			continue
+		}
+		if slices.Contains(missed, key) {
+			break // by the next group it may have a table
+		}
+		tables[n], missed = nil, append(missed, key)
+		if s != nil && !s.offered && c.credit >= tableCost && (!c.earners.full() || c.outpacesIdlest(s)) {
+			s.offered, c.credit, toBuild = true, c.credit-tableCost, append(toBuild, n)
 		}
 	}
-	c.hits += uint64(n - misses)
-	c.misses += uint64(misses)
-	return n
+	c.hits += uint64(n - len(missed) + len(toBuild))
+	c.misses += uint64(len(missed) - len(toBuild))
+	c.builds += uint64(len(toBuild))
+	return n, toBuild
 }
 
-// record counts the valid checks and returns the signers that have earned a table.
-// The caller builds those, so that nobody else waits for it.
-func (c *cache) record(checks []Check) (earned []*signer) {
+// outpacesIdlest reports whether the candidate, signing again now, may take the place of a key with a table.
+func (c *cache) outpacesIdlest(s *signer) bool {
+	return c.earners.signers.Len() > 0 &&
+		c.clock-c.earners.idlest().lastSeen >= idleFactor*max(c.clock-s.lastSeen, uint64(c.earners.capacity))
+}
+
+// record counts the valid checks, and keeps the new tables that they were checked with.
+func (c *cache) record(checks []Check, tables []*table) {
 	if c.earners.capacity == 0 {
-		return nil
+		return
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for i := range checks {
-		if !checks[i].Valid {
-			continue
-		}
-		if s := c.touch(checks[i].PubKey); c.advance(s) {
-			earned = append(earned, s)
+		if checks[i].Valid {
+			c.touch(checks[i].PubKey, tables[i])
 		}
 	}
-	return earned
 }
 
-// touch notes a valid signature by key.
-func (c *cache) touch(key [32]byte) *signer {
+// touch notes a valid signature by key, checked with t if that is not nil.
+func (c *cache) touch(key [32]byte, t *table) {
 	s := c.signers[key]
 	if s == nil {
-		s = &signer{key: key}
+		s = &signer{key: key, lastSeen: c.clock}
 		c.signers[key] = s
 		c.enter(s, &c.candidates)
 	}
-	c.clock++
-	s.lastSeen = c.clock
-	s.tier.signers.MoveToFront(s.place)
 	credit := missCredit
 	if s.table != nil {
 		credit = hitCredit
+	} else if t != nil {
+		c.promote(s, t)
 	}
 	c.credit = min(c.credit+credit, maxCredit)
-	return s
+	c.clock++
+	s.lastSeen, s.offered = c.clock, false
+	s.tier.signers.MoveToFront(s.place)
 }
 
-// advance lengthens the streak of s, and reports whether that earned it a table.
-func (c *cache) advance(s *signer) bool {
-	if s.tier == &c.earners {
-		return false
-	}
-	if s.streak == 0 {
-		s.since = c.clock
-	}
-	if s.streak++; s.streak < tableAfter {
-		return false
-	}
-	s.streak = 0
-	if c.credit < tableCost {
-		return false
-	}
+func (c *cache) promote(s *signer, t *table) {
 	// Replacing an idle key even when there is room keeps memory to the keys in use.
-	if c.earners.signers.Len() > 0 && c.clock-c.earners.idlest().lastSeen >= idleFactor*max(c.clock-s.since, uint64(c.earners.capacity)) {
+	if c.outpacesIdlest(s) {
 		c.forgetIdlest(&c.earners)
 	}
-	if c.earners.full() {
-		return false
+	if !c.earners.full() {
+		s.tier.signers.Remove(s.place)
+		c.enter(s, &c.earners)
+		s.table = t
 	}
-	c.credit -= tableCost
-	s.tier.signers.Remove(s.place)
-	c.enter(s, &c.earners)
-	return true
 }
 
 // enter puts s in t, forgetting the idlest signer there if it must.
@@ -179,13 +171,6 @@ func (c *cache) forgetIdlest(t *tier) {
 	idlest := t.idlest()
 	t.signers.Remove(idlest.place)
 	delete(c.signers, idlest.key)
-}
-
-func (c *cache) install(s *signer, t *table) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	s.table = t
-	c.builds++
 }
 
 func (c *cache) stats() Stats {

@@ -14,23 +14,37 @@ const smallCache = 1700 << 10
 func offer(c *cache, key int, valid bool) *table {
 	checks, tables := []Check{{Valid: valid}}, []*table{nil}
 	binary.BigEndian.PutUint64(checks[0].PubKey[:], uint64(key))
-	c.nextGroup(checks, tables)
-	for _, earner := range c.record(checks) {
-		c.install(earner, new(table))
+	if _, toBuild := c.nextGroup(checks, tables); toBuild != nil {
+		tables[0] = new(table)
 	}
+	c.record(checks, tables)
 	return tables[0]
 }
 
 func TestValidSignaturesEarnOneTable(t *testing.T) {
 	c := newCache(defaultCache)
-	for i := range 10 * tableAfter {
-		offer(c, 1, false)
-		if has := offer(c, 1, true) != nil; has != (i >= tableAfter) {
+	for i := range 10 {
+		if has := offer(c, 1, true) != nil; has != (i > 0) {
 			t.Fatalf("after %d valid signatures, having a table is %v", i, has)
 		}
 	}
 	if s := c.stats(); s.Keys != 1 || s.Builds != 1 || s.Bytes != signerBytes+keyTableBytes {
 		t.Errorf("stats = %+v, want one table, built once", s)
+	}
+}
+
+func TestForgeriesUnderAKnownKeyCostOneTableAndKeepNone(t *testing.T) {
+	c := newCache(smallCache)
+	offer(c, 1, true)
+	for range 1000 {
+		offer(c, 1, false)
+	}
+	if s := c.stats(); s.Keys != 0 || s.Builds != 1 {
+		t.Errorf("stats = %+v, want one table built and none kept", s)
+	}
+	offer(c, 1, true)
+	if offer(c, 1, true); c.stats().Keys != 1 {
+		t.Error("the key's owner got no table afterwards")
 	}
 }
 
@@ -46,7 +60,7 @@ func TestForgeriesLeaveNoTrace(t *testing.T) {
 
 func TestFreshKeysEvictNoTable(t *testing.T) {
 	c := newCache(smallCache)
-	for range tableAfter {
+	for range 2 {
 		offer(c, 0, true)
 	}
 	for key := 1; key < 20_000; key++ {
@@ -81,7 +95,7 @@ func TestKeysThatLeaveOnEarningATableCostLittle(t *testing.T) {
 	const checks = 40_000
 	c := newCache(defaultCache)
 	for i := range checks {
-		offer(c, i/tableAfter, true)
+		offer(c, i/2, true)
 	}
 	const reserve = 512
 	if builds := c.stats().Builds; builds > reserve+checks/60 {
@@ -95,8 +109,8 @@ func TestPlayersWhoAllComeAtOnceNeedNotWaitForTables(t *testing.T) {
 	for i := range 10 * players {
 		offer(c, i%players, true)
 	}
-	if s := c.stats(); s.Misses != players*tableAfter {
-		t.Errorf("stats = %+v, want %d misses for each player", s, tableAfter)
+	if s := c.stats(); s.Misses != players {
+		t.Errorf("stats = %+v, want one miss for each player", s)
 	}
 }
 
@@ -106,8 +120,8 @@ func TestNewPlayersReplaceThoseWhoLeft(t *testing.T) {
 	for i := range players * moves * rounds {
 		offer(c, i/(players*moves)*players+i%players, true)
 	}
-	if s := c.stats(); s.Misses != players*rounds*tableAfter {
-		t.Errorf("stats = %+v, want %d misses for each player", s, tableAfter)
+	if s := c.stats(); s.Misses != players*rounds {
+		t.Errorf("stats = %+v, want one miss for each player", s)
 	}
 }
 

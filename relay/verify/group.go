@@ -28,7 +28,6 @@ func (w *workspace) verify(group []Check) {
 			w.sums[i] = sumWithoutTable(&group[i])
 		}
 	}
-	clear(w.tables[:n]) // a pooled workspace must not keep evicted tables alive
 	toAffine(w.nonces[:n], w.sums[:n])
 	for i := range group {
 		c, nonce := &group[i], &w.nonces[i]

@@ -49,10 +49,10 @@ func btcecAccepts(c Check) bool {
 // withTable returns a Verifier that has a table for key, if key is on the curve, and that builds no other.
 func withTable(key [32]byte) *Verifier {
 	v := New(defaultCache)
-	v.cache.earners.capacity = 0
 	if point, onCurve := liftX(&key); onCurve {
-		v.cache.install(v.cache.touch(key), newTable(&point, keyBlocks, new(adder)))
+		v.cache.touch(key, newTable(&point, keyBlocks, new(adder)))
 	}
+	v.cache.earners.capacity = 0
 	return v
 }
 

@@ -47,12 +47,14 @@ func New(cacheBytes int) *Verifier {
 func (v *Verifier) Verify(checks []Check) {
 	w := v.workspaces.Get().(*workspace)
 	for len(checks) > 0 {
-		n := v.cache.nextGroup(checks, w.tables[:])
-		w.verify(checks[:n])
-		for _, earner := range v.cache.record(checks[:n]) {
-			point, _ := liftX(&earner.key) // it has signed validly, so it is on the curve
-			v.cache.install(earner, newTable(&point, keyBlocks, &w.adder))
+		n, toBuild := v.cache.nextGroup(checks, w.tables[:])
+		for _, i := range toBuild {
+			point, _ := liftX(&checks[i].PubKey) // it has signed validly, so it is on the curve
+			w.tables[i] = newTable(&point, keyBlocks, &w.adder)
 		}
+		w.verify(checks[:n])
+		v.cache.record(checks[:n], w.tables[:n])
+		clear(w.tables[:n]) // a pooled workspace must not keep evicted tables alive
 		checks = checks[n:]
 	}
 	v.workspaces.Put(w)

@@ -158,8 +158,8 @@ func TestBatchesOfAnyLength(t *testing.T) {
 	for _, n := range []int{0, groupSize + 1, 1, groupSize, len(checks)} {
 		expectVerdicts(t, "batch", v, checks[:n]...)
 	}
-	if misses := v.Stats().Misses; misses != groupMisses {
-		t.Errorf("%d checks were cold, want %d: the first batch should have used the table it earned", misses, groupMisses)
+	if misses := v.Stats().Misses; misses != 1 {
+		t.Errorf("%d checks were cold, want one: the first batch should have used the table it earned", misses)
 	}
 }
 
