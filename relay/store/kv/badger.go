@@ -42,7 +42,7 @@ func badgerOptions(dir string, log *slog.Logger) badger.Options {
 		WithBlockSize(8 << 10).
 		WithBlockCacheSize(32 << 20).
 		WithNumCompactors(2).
-		WithNumLevelZeroTables(4).       // every scan seeks in each
+		WithNumLevelZeroTables(5).       // every scan seeks in each, but with fewer the next level is rewritten more often
 		WithNumLevelZeroTablesStall(30). // a stall would hold up every OK
 		WithBaseTableSize(baseTableSize).
 		WithBaseLevelSize(32 << 20).
