@@ -117,18 +117,18 @@ func (db *DB) openBadger(options badger.Options) error {
 // replay applies the whole journal, also what the tables seem to hold: a commit can
 // straddle two of them, and the value log is synced only before a trim.
 func (db *DB) replay(dir string) (err error) {
-	loader := db.newLoader()
+	load := loader{badger: db.badger}
 	db.journal, err = openJournal(dir, func(version uint64, changes []byte) error {
 		if err := db.ensureRoom(len(changes)); err != nil {
 			return err
 		}
 		db.version = max(db.version, version)
-		return load(loader, version, changes)
+		return load.add(version, changes)
 	})
 	if err != nil {
 		return err
 	}
-	return loader.Finish()
+	return load.flush()
 }
 
 // Begin starts a batch on top of the last commit.
