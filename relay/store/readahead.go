@@ -16,7 +16,7 @@ const (
 
 // readAhead fetches the records of a page's entries that lie together: in one game,
 // as in a player's inbox, or in the kind index, as under a common label. One scan over
-// that stretch does the work of many look-ups. It returns the entries that it read.
+// that stretch does the work of many look-ups. It returns its cost, in entries read.
 func (c *cursor) readAhead(v *View, bytes int) (read int, err error) {
 	for at := 0; at < len(c.page) && err == nil; {
 		run, least := c.page[at:], worthAScan
@@ -53,7 +53,8 @@ func (c *cursor) readRun(v *View, run []candidate, bytes int) (scanned int, full
 	slices.SortFunc(wanted, func(a, b *candidate) int { return order(a.posting, b.posting) })
 	first, sinceHit := wanted[0].posting, 0
 	err = v.Scan(kv.Range{Prefix: home.kindPrefix(first.kind), From: home.key(first)}, func(key, value []byte) bool {
-		scanned, sinceHit = scanned+1, sinceHit+1
+		cost := 1 + len(value)>>10 // a large record is dear to pass, and anyone can put one in the way
+		scanned, sinceHit = scanned+cost, sinceHit+cost
 		if p, record := home.decode(key, value); p.seq == wanted[0].seq {
 			if full = c.kept+len(record) > bytes; full {
 				return false

@@ -8,6 +8,7 @@ import (
 	"github.com/nbd-wtf/go-nostr"
 
 	"gamerelay/relay/store"
+	"gamerelay/relay/store/kv"
 	"gamerelay/relay/wire"
 )
 
@@ -45,6 +46,38 @@ func TestLabelsAreReadWholeHoweverTheirRecordsLie(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestAScanGivesUpAtLargeRecordsInItsWay(t *testing.T) {
+	f := open(t)
+	var events []*nostr.Event
+	for i := range 2 * 40 {
+		tag := nostr.Tag{"t", "small"}
+		if i%2 == 1 {
+			tag = nostr.Tag{"n", strings.Repeat("x", 100<<10)}
+		}
+		events = append(events, f.event(alice, 1, nostr.Timestamp(start-i), tag))
+	}
+	f.Add(events...)
+	snapshot := f.Snapshot()
+	defer snapshot.Release()
+	reads := &countingReader{Reader: snapshot.Reader}
+	snapshot.Reader = reads
+	if got, _ := ask(t, &snapshot.View, nostr.Filter{Tags: nostr.TagMap{"t": {"small"}}}); len(got) != 40 || reads.bytes > 200<<10 {
+		t.Errorf("%d events were found by scanning %d bytes; want 40, and one large record at most", len(got), reads.bytes)
+	}
+}
+
+type countingReader struct {
+	kv.Reader
+	bytes int
+}
+
+func (r *countingReader) Scan(keys kv.Range, visit func(key, value []byte) bool) error {
+	return r.Reader.Scan(keys, func(key, value []byte) bool {
+		r.bytes += len(value)
+		return visit(key, value)
+	})
 }
 
 func TestACommonLabelIsScannedAndARareOneLookedUp(t *testing.T) {
