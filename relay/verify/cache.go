@@ -45,7 +45,7 @@ type signer struct {
 	table    *table // nil for a candidate
 	tier     *tier
 	place    *list.Element
-	offered  bool // a table has been built for it since its last valid signature
+	offered  bool // a table has been built for it before its signature was checked
 	lastSeen uint64
 }
 
@@ -97,14 +97,23 @@ func (c *cache) nextGroup(checks []Check, tables []*table) (n int, toBuild []int
 			break // by the next group it may have a table
 		}
 		tables[n], missed = nil, append(missed, key)
-		if s != nil && !s.offered && c.credit >= tableCost && (!c.earners.full() || c.outpacesIdlest(s)) {
-			s.offered, c.credit, toBuild = true, c.credit-tableCost, append(toBuild, n)
+		if s != nil && !s.offered && c.grant(s) {
+			s.offered, toBuild = true, append(toBuild, n)
 		}
 	}
 	c.hits += uint64(n - len(missed) + len(toBuild))
 	c.misses += uint64(len(missed) - len(toBuild))
-	c.builds += uint64(len(toBuild))
 	return n, toBuild
+}
+
+// grant pays for a candidate's table, if there is credit and a place for it.
+func (c *cache) grant(s *signer) bool {
+	if c.credit < tableCost || c.earners.full() && !c.outpacesIdlest(s) {
+		return false
+	}
+	c.credit -= tableCost
+	c.builds++
+	return true
 }
 
 // outpacesIdlest reports whether the candidate, signing again now, may take the place of a key with a table.
@@ -114,17 +123,25 @@ func (c *cache) outpacesIdlest(s *signer) bool {
 }
 
 // record counts the valid checks, and keeps the new tables that they were checked with.
-func (c *cache) record(checks []Check, tables []*table) {
+// A key gets one such table, since a forgery can waste it. From then on its table is
+// built after a valid check, one of those listed in toBuild, and recorded with that.
+func (c *cache) record(checks []Check, tables []*table) (toBuild []int) {
 	if c.earners.capacity == 0 {
-		return
+		return nil
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for i := range checks {
-		if checks[i].Valid {
+		if !checks[i].Valid {
+			continue
+		}
+		if s := c.signers[checks[i].PubKey]; tables[i] == nil && s != nil && s.table == nil && s.offered && c.grant(s) {
+			toBuild = append(toBuild, i)
+		} else {
 			c.touch(checks[i].PubKey, tables[i])
 		}
 	}
+	return toBuild
 }
 
 // touch notes a valid signature by key, checked with t if that is not nil.
@@ -143,7 +160,7 @@ func (c *cache) touch(key [32]byte, t *table) {
 	}
 	c.credit = min(c.credit+credit, maxCredit)
 	c.clock++
-	s.lastSeen, s.offered = c.clock, false
+	s.lastSeen = c.clock
 	s.tier.signers.MoveToFront(s.place)
 }
 

@@ -17,7 +17,9 @@ func offer(c *cache, key int, valid bool) *table {
 	if _, toBuild := c.nextGroup(checks, tables); toBuild != nil {
 		tables[0] = new(table)
 	}
-	c.record(checks, tables)
+	if c.record(checks, tables) != nil {
+		c.record(checks, []*table{new(table)})
+	}
 	return tables[0]
 }
 
@@ -42,9 +44,12 @@ func TestForgeriesUnderAKnownKeyCostOneTableAndKeepNone(t *testing.T) {
 	if s := c.stats(); s.Keys != 0 || s.Builds != 1 {
 		t.Errorf("stats = %+v, want one table built and none kept", s)
 	}
-	offer(c, 1, true)
-	if offer(c, 1, true); c.stats().Keys != 1 {
-		t.Error("the key's owner got no table afterwards")
+	for range 100 {
+		offer(c, 1, true)
+		offer(c, 1, false)
+	}
+	if s := c.stats(); s.Keys != 1 || s.Builds != 2 {
+		t.Errorf("stats = %+v, want a second table built and kept for the key's owner", s)
 	}
 }
 

@@ -3,11 +3,8 @@ package verify
 import (
 	"runtime"
 	"sync"
+	"sync/atomic"
 )
-
-// mostUnaccompanied bounds how many callers go on at once after a look for company
-// found none. Looking wakes another thread, which an idle relay should seldom pay for.
-const mostUnaccompanied = 15
 
 // gathering is the checks of several callers, which the first of them verifies.
 type gathering struct {
@@ -15,20 +12,28 @@ type gathering struct {
 	done   chan struct{}
 }
 
-// gatherer brings together callers that have few checks each.
+// gatherer brings together callers that have few checks each. Waiting for company
+// means going to the back of the scheduler's queue, so a caller does that only if
+// another is at work now, or the last gathering found some.
 type gatherer struct {
-	mu      sync.Mutex
-	open    *gathering // nil unless its first caller is letting others run
-	skip    int        // callers still to go on without looking
-	backoff int        // what skip becomes after the next look in vain
+	mu         sync.Mutex
+	open       *gathering // nil unless its first caller is letting others run
+	hadCompany bool
+	alone      atomic.Int32 // callers that are verifying by themselves
 }
 
-// VerifyInCompany is Verify for a caller that can wait for others' checks, one
-// group at most. With few of its own, it first lets the goroutines that are
-// ready to run add theirs, which halves the cost. It waits for no timer.
+// VerifyInCompany is Verify for a caller that can wait for up to 63 checks of others.
+// With few of its own on a busy Verifier, it first lets the goroutines that are ready
+// to run add theirs, which halves the cost. It waits for no timer.
 func (v *Verifier) VerifyInCompany(checks []Check) {
+	if len(checks) == 0 || len(checks) >= worthAnInversion {
+		v.Verify(checks)
+		return
+	}
 	g, at := v.gatherer.join(checks)
 	if g == nil {
+		v.gatherer.alone.Add(1)
+		defer v.gatherer.alone.Add(-1)
 		v.Verify(checks)
 		return
 	}
@@ -48,13 +53,9 @@ func (v *Verifier) lead(g *gathering, own int) {
 
 // join returns the gathering that has taken the checks and their place in it, or nil.
 func (r *gatherer) join(checks []Check) (g *gathering, at int) {
-	if len(checks) == 0 || len(checks) >= worthAnInversion {
-		return nil, 0
-	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.open == nil && r.skip > 0 {
-		r.skip--
+	if r.open == nil && !r.hadCompany && r.alone.Load() == 0 {
 		return nil, 0
 	}
 	if r.open == nil || len(r.open.checks)+len(checks) > groupSize {
@@ -72,9 +73,5 @@ func (r *gatherer) end(g *gathering, own int) {
 	if r.open == g {
 		r.open = nil
 	}
-	if len(g.checks) > own {
-		r.skip, r.backoff = 0, 0
-	} else {
-		r.skip, r.backoff = r.backoff, min(2*r.backoff+1, mostUnaccompanied)
-	}
+	r.hadCompany = len(g.checks) > own
 }

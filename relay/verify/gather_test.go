@@ -14,6 +14,7 @@ func TestCallersInCompanyGetTheirOwnVerdicts(t *testing.T) {
 	}
 	v := New(defaultCache)
 	// Holding a gathering open makes sure that some callers join one.
+	v.gatherer.hadCompany = true
 	first, _ := v.gatherer.join(got[:1])
 	var callers sync.WaitGroup
 	for share := range slices.Chunk(got[1:], 6) {
@@ -38,7 +39,7 @@ func TestCallersInCompanyGetTheirOwnVerdicts(t *testing.T) {
 }
 
 func TestAGatheringIsOneGroupAtMost(t *testing.T) {
-	var r gatherer
+	r := gatherer{hadCompany: true}
 	first, _ := r.join(make([]Check, 1))
 	for range groupSize - 1 {
 		r.join(make([]Check, 1))
@@ -48,17 +49,26 @@ func TestAGatheringIsOneGroupAtMost(t *testing.T) {
 	}
 }
 
-func TestALoneCallerSeldomLooksForCompany(t *testing.T) {
+func TestACallerLooksForCompanyOnlyIfThereHasBeenSome(t *testing.T) {
 	var r gatherer
-	const calls = 10 * (mostUnaccompanied + 1)
-	looks := 0
-	for range calls {
-		if g, _ := r.join(make([]Check, 1)); g != nil {
+	looks := func() bool {
+		g, _ := r.join(make([]Check, 1))
+		if g != nil {
 			r.end(g, 1)
-			looks++
 		}
+		return g != nil
 	}
-	if looks < 10 || looks > 15 {
-		t.Errorf("%d of %d calls looked for company, want about one in %d", looks, calls, mostUnaccompanied+1)
+	if looks() {
+		t.Error("the only caller looked")
+	}
+	r.alone.Add(1)
+	g, _ := r.join(make([]Check, 1))
+	if r.alone.Add(-1); g == nil {
+		t.Fatal("a caller beside another did not look")
+	}
+	r.join(make([]Check, 1))
+	r.end(g, 1)
+	if first, second := looks(), looks(); !first || second {
+		t.Errorf("after company, the next two callers looked: %t, %t; want the first alone to", first, second)
 	}
 }

@@ -19,6 +19,12 @@ type workspace struct {
 	adder  adder
 }
 
+// buildTable is for a key that has signed validly, and so is on the curve.
+func (w *workspace) buildTable(group []Check, i int) {
+	point, _ := liftX(&group[i].PubKey)
+	w.tables[i] = newTable(&point, keyBlocks, &w.adder)
+}
+
 // verify computes the nonce s·G − e·P that each signature implies, and compares it with r.
 func (w *workspace) verify(group []Check) {
 	n := len(group)

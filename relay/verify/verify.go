@@ -49,11 +49,13 @@ func (v *Verifier) Verify(checks []Check) {
 	for len(checks) > 0 {
 		n, toBuild := v.cache.nextGroup(checks, w.tables[:])
 		for _, i := range toBuild {
-			point, _ := liftX(&checks[i].PubKey) // it has signed validly, so it is on the curve
-			w.tables[i] = newTable(&point, keyBlocks, &w.adder)
+			w.buildTable(checks, i)
 		}
 		w.verify(checks[:n])
-		v.cache.record(checks[:n], w.tables[:n])
+		for _, i := range v.cache.record(checks[:n], w.tables[:n]) {
+			w.buildTable(checks, i)
+			v.cache.record(checks[i:i+1], w.tables[i:i+1])
+		}
 		clear(w.tables[:n]) // a pooled workspace must not keep evicted tables alive
 		checks = checks[n:]
 	}

@@ -173,6 +173,16 @@ func TestGroupsOfEverySize(t *testing.T) {
 	}
 }
 
+func TestAKeyGetsItsTableAfterAForgery(t *testing.T) {
+	c := signed(t, secretOf(1), 0)
+	c.Valid = true
+	v := New(defaultCache)
+	expectVerdicts(t, "forged second", v, c, Check{PubKey: c.PubKey, Sig: c.Sig}, c, c, c)
+	if s := v.Stats(); s.Keys != 1 || s.Misses != 2 {
+		t.Errorf("stats = %+v, want a table from the second valid signature on", s)
+	}
+}
+
 func TestConcurrentCallersShareASmallCache(t *testing.T) {
 	checks := mixedChecks(t, 7, 120, secretOf(1), secretOf(2), secretOf(3), secretOf(4))
 	v := New(80 << 10)
