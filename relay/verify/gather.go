@@ -6,6 +6,9 @@ import (
 	"sync/atomic"
 )
 
+// looksAfterCompany carries a busy relay over the callers who happen to come alone.
+const looksAfterCompany = 4
+
 // gathering is the checks of several callers, which the first of them verifies.
 type gathering struct {
 	checks []Check
@@ -14,12 +17,12 @@ type gathering struct {
 
 // gatherer brings together callers that have few checks each. Waiting for company
 // means going to the back of the scheduler's queue, so a caller does that only if
-// another is at work now, or the last gathering found some.
+// another is at work now, or a recent gathering found some.
 type gatherer struct {
-	mu         sync.Mutex
-	open       *gathering // nil unless its first caller is letting others run
-	hadCompany bool
-	alone      atomic.Int32 // callers that are verifying by themselves
+	mu        sync.Mutex
+	open      *gathering // nil unless its first caller is letting others run
+	looksLeft int
+	alone     atomic.Int32 // callers that are verifying by themselves
 }
 
 // VerifyInCompany is Verify for a caller that can wait for up to 63 checks of others.
@@ -55,7 +58,7 @@ func (v *Verifier) lead(g *gathering, own int) {
 func (r *gatherer) join(checks []Check) (g *gathering, at int) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.open == nil && !r.hadCompany && r.alone.Load() == 0 {
+	if r.open == nil && r.looksLeft == 0 && r.alone.Load() == 0 {
 		return nil, 0
 	}
 	if r.open == nil || len(r.open.checks)+len(checks) > groupSize {
@@ -73,5 +76,7 @@ func (r *gatherer) end(g *gathering, own int) {
 	if r.open == g {
 		r.open = nil
 	}
-	r.hadCompany = len(g.checks) > own
+	if r.looksLeft = max(r.looksLeft-1, 0); len(g.checks) > own {
+		r.looksLeft = looksAfterCompany
+	}
 }

@@ -14,7 +14,7 @@ func TestCallersInCompanyGetTheirOwnVerdicts(t *testing.T) {
 	}
 	v := New(defaultCache)
 	// Holding a gathering open makes sure that some callers join one.
-	v.gatherer.hadCompany = true
+	v.gatherer.looksLeft = 1
 	first, _ := v.gatherer.join(got[:1])
 	var callers sync.WaitGroup
 	for share := range slices.Chunk(got[1:], 6) {
@@ -39,7 +39,7 @@ func TestCallersInCompanyGetTheirOwnVerdicts(t *testing.T) {
 }
 
 func TestAGatheringIsOneGroupAtMost(t *testing.T) {
-	r := gatherer{hadCompany: true}
+	r := gatherer{looksLeft: 1}
 	first, _ := r.join(make([]Check, 1))
 	for range groupSize - 1 {
 		r.join(make([]Check, 1))
@@ -68,7 +68,9 @@ func TestACallerLooksForCompanyOnlyIfThereHasBeenSome(t *testing.T) {
 	}
 	r.join(make([]Check, 1))
 	r.end(g, 1)
-	if first, second := looks(), looks(); !first || second {
-		t.Errorf("after company, the next two callers looked: %t, %t; want the first alone to", first, second)
+	for later := range looksAfterCompany + 2 {
+		if got := looks(); got != (later < looksAfterCompany) {
+			t.Errorf("after company and %d callers without, looking is %t", later, got)
+		}
 	}
 }
