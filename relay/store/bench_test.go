@@ -92,6 +92,20 @@ func BenchmarkStore(b *testing.B) {
 			}
 			return 5000
 		})
+		reportCPU(b, "gm-event", func() (count int) {
+			for gm := range uint64(benchGames / 16) {
+				count += read(nostr.Filter{Kinds: []int{2601}, Authors: []string{hexOf(1<<40+gm, 32)}})
+			}
+			return count
+		})
+		for _, limit := range []int{500, 5000} {
+			reportCPU(b, fmt.Sprint("of-newest-", limit), func() (count int) {
+				for count < 100_000 {
+					count += read(nostr.Filter{Kinds: []int{2600, 2601}, Limit: limit})
+				}
+				return count
+			})
+		}
 		snapshot.Release()
 		s.Close()
 	}

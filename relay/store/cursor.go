@@ -39,6 +39,7 @@ type cursor struct {
 	next    int    // into page
 	records []byte // the block that backs the page's latest records
 	kept    int    // bytes of the page's records
+	homes   int    // how many the page's entries point to
 }
 
 // newCursor starts at the filter's bound. A thread is read backwards unless

@@ -25,6 +25,7 @@ type merge struct {
 	heap     cursorHeap
 	breadth  int  // how many cursors there are; an estimate until all lists are open
 	handedOn bool // the top cursor's candidate has been yielded
+	yielded  int
 	lastSeq  uint64
 	cost     int // since takeCost
 }
@@ -100,16 +101,18 @@ func (m *merge) locateNext() error {
 // fill sizes a first page by the cursor's share of the limit, and doubles from there.
 func (m *merge) fill(c *cursor) error {
 	share := mergeEntries / m.breadth
-	entries := min(pageEntries, share)
-	if m.filter.Limit != wire.NoLimit {
-		entries = min(entries, max(m.filter.Limit/m.breadth+1, 2*len(c.page)))
+	entries, bytes := c.nextPage(mergeBytes / m.breadth)
+	if limit := m.filter.Limit; limit != wire.NoLimit {
+		entries = min(entries, max(limit/m.breadth+1, 2*len(c.page)))
+		if m.yielded < limit {
+			entries = min(entries, limit-m.yielded+1)
+		}
 	}
-	size := pageSize{entries: max(entries, 2), bytes: min(pageBytes, mergeBytes/m.breadth), second: max(share, 16)}
-	read, err := c.fill(m.view, size)
+	read, err := c.fill(m.view, pageSize{entries: max(min(entries, share), 2), bytes: min(bytes, pageBytes), second: max(share, 16)})
 	if err != nil {
 		return err
 	}
-	ahead, err := c.readAhead(m.view, size.bytes)
+	ahead, err := c.readAhead(m.view, bytes)
 	m.cost += seekCost + read + ahead
 	return err
 }
@@ -128,7 +131,7 @@ func (m *merge) next() (candidate, bool, error) {
 		m.handedOn = true
 		// An event that is in two of the lists comes up twice in a row.
 		if c := top.page[top.next]; c.seq != m.lastSeq {
-			m.lastSeq = c.seq
+			m.lastSeq, m.yielded = c.seq, m.yielded+1
 			return c, true, nil
 		}
 	}

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"slices"
 
 	"gamerelay/relay/store/kv"
@@ -18,40 +19,49 @@ const (
 // as in a player's inbox, or in the kind index, as under a common label. One scan over
 // that stretch does the work of many look-ups. It returns its cost, in entries read.
 func (c *cursor) readAhead(v *View, bytes int) (read int, err error) {
-	for at := 0; at < len(c.page) && err == nil; {
-		run, least := c.page[at:], worthAScan
-		if length := slices.IndexFunc(run, func(e candidate) bool { return e.home != run[0].home }); length >= 0 {
+	full := false
+	wanted := c.lackingRecords()
+	for c.homes = 0; len(wanted) > 0 && err == nil; c.homes++ {
+		run, least := wanted, worthAScan
+		if length := slices.IndexFunc(run, func(e *candidate) bool { return e.home != run[0].home }); length >= 0 {
 			run = run[:length]
 		}
-		if run[0].home == noThread {
+		if wanted = wanted[len(run):]; run[0].home == noThread {
 			least = worthATry
 		}
-		if len(run) >= least && run[0].record == nil {
+		if len(run) >= least && !full {
 			var scanned int
-			var full bool
 			scanned, full, err = c.readRun(v, run, bytes)
-			if read += scanned; full && run[0].home == noThread {
-				c.endPage(at + slices.IndexFunc(run, func(e candidate) bool { return e.record == nil }))
-			}
+			read += seekCost + scanned
 		}
-		at += len(run)
 	}
 	return read, err
 }
 
+// lackingRecords returns the page's entries that have no record, home by home in the order of its keys.
+func (c *cursor) lackingRecords() (wanted []*candidate) {
+	for i := range c.page {
+		if c.page[i].record == nil {
+			wanted = append(slices.Grow(wanted, len(c.page)-i), &c.page[i])
+		}
+	}
+	slices.SortFunc(wanted, func(a, b *candidate) int {
+		switch {
+		case a.home != b.home:
+			return cmp.Compare(a.home, b.home)
+		case a.home == noThread:
+			return newestFirst(a.posting, b.posting)
+		}
+		return oldestFirst(a.posting, b.posting)
+	})
+	return wanted
+}
+
 // readRun gives up on a stretch that is mostly other events, and when the page is
 // full. What it leaves is looked up later.
-func (c *cursor) readRun(v *View, run []candidate, bytes int) (scanned int, full bool, err error) {
-	wanted := make([]*candidate, len(run))
-	for i := range run {
-		wanted[i] = &run[i]
-	}
-	home, order := run[0].homeList(), oldestFirst
-	if home.space == kindSpace {
-		order = newestFirst
-	}
-	slices.SortFunc(wanted, func(a, b *candidate) int { return order(a.posting, b.posting) })
+func (c *cursor) readRun(v *View, wanted []*candidate, bytes int) (scanned int, full bool, err error) {
 	first, sinceHit := wanted[0].posting, 0
+	home := first.homeList()
 	err = v.Scan(kv.Range{Prefix: home.kindPrefix(first.kind), From: home.key(first)}, func(key, value []byte) bool {
 		cost := 1 + len(value)>>10 // a large record is dear to pass, and anyone can put one in the way
 		scanned, sinceHit = scanned+cost, sinceHit+cost
@@ -66,11 +76,21 @@ func (c *cursor) readRun(v *View, run []candidate, bytes int) (scanned int, full
 	return scanned, full, err
 }
 
-// endPage leaves the entries from this one on to the next page, which will have
-// room for their records. A page that is sorted after reading, or would be short, stays whole.
-func (c *cursor) endPage(at int) {
-	if !c.keys.Reverse && at >= worthATry {
-		c.keys.From, c.exhausted = c.list.key(c.page[at].posting), false
-		c.page = c.page[:at]
+// nextPage judges by the last page how many entries the next should have, and how many bytes
+// of records within the most allowed. Entries spread over many games need a long page, for each
+// game to be worth its scan. Large records need a short one, for all of them to fit.
+func (c *cursor) nextPage(mostBytes int) (entries, bytes int) {
+	const perHome, mostPages = 32, 8
+	pages := min(1+c.homes*perHome/pageEntries, mostPages)
+	entries, bytes = pages*pageEntries, min(pages*pageBytes, mostBytes)
+	records := 0
+	for i := range c.page {
+		if c.page[i].record != nil {
+			records++
+		}
 	}
+	if records > 0 && c.homes > 0 {
+		entries = min(entries, max(bytes*records/c.kept*7/8, worthATry))
+	}
+	return entries, bytes
 }

@@ -1,6 +1,7 @@
 package store_test
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -70,10 +71,16 @@ func TestAScanGivesUpAtLargeRecordsInItsWay(t *testing.T) {
 
 type countingReader struct {
 	kv.Reader
-	bytes int
+	bytes, seeks int // bytes are those scanned
+}
+
+func (r *countingReader) Get(key []byte) ([]byte, error) {
+	r.seeks++
+	return r.Reader.Get(key)
 }
 
 func (r *countingReader) Scan(keys kv.Range, visit func(key, value []byte) bool) error {
+	r.seeks++
 	return r.Reader.Scan(keys, func(key, value []byte) bool {
 		r.bytes += len(value)
 		return visit(key, value)
@@ -95,6 +102,42 @@ func TestACommonLabelIsScannedAndARareOneLookedUp(t *testing.T) {
 		}
 		if query.Work() > most*events {
 			t.Errorf("%s: %d events cost %d entries, want at most %d each", label, events, query.Work(), most)
+		}
+	}
+}
+
+// interleavedGames stores the deltas of games that alice runs at once. A few are larger than a page.
+func interleavedGames(f fixture, games int) (events []*nostr.Event) {
+	for i := range 6000 {
+		size := i % 300
+		if i%2500 == 1 {
+			size = 200_000
+		}
+		game := nostr.Tag{"e", fmt.Sprintf("%064x", i%games), "", "root"}
+		events = append(events, f.event(alice, 2601, nostr.Timestamp(start-i/50), game, nostr.Tag{"n", fmt.Sprint(i, strings.Repeat("x", size))}))
+	}
+	f.Add(events...)
+	return events
+}
+
+func TestInterleavedGamesAreScannedOneByOne(t *testing.T) {
+	for _, games := range []int{3, 100} {
+		f := open(t)
+		events := interleavedGames(f, games)
+		snapshot := f.Snapshot()
+		defer snapshot.Release()
+		reads := &countingReader{Reader: snapshot.Reader}
+		snapshot.Reader = reads
+		for _, limit := range []int{20, 3000, 0} {
+			filter := nostr.Filter{Authors: []string{alice}, Kinds: []int{2601}, Limit: limit}
+			want, wantMore := answer(events, []nostr.Filter{filter})
+			reads.seeks = 0
+			if got, more := ask(t, &snapshot.View, filter); !slices.Equal(got, want) || more != wantMore {
+				t.Errorf("%d games, %v: got %d events and more = %v, want %d and %v, in order", games, filter, len(got), more, len(want), wantMore)
+			}
+			if len(want) > games && reads.seeks > len(want)/3 {
+				t.Errorf("%d games, %v: %d events took %d seeks", games, filter, len(want), reads.seeks)
+			}
 		}
 	}
 }
