@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"log/slog"
 	"math/rand/v2"
+	"runtime"
 	"testing"
+	"time"
 )
 
 func openSieved(t *testing.T, dir string) *DB {
@@ -103,5 +105,34 @@ func TestDeletedKeysLeaveTheSieveButNotOlderSnapshots(t *testing.T) {
 		expectHeld(t, old, n, true)
 	}
 	old.Release()
+	closeSieved(t, db)
+}
+
+func TestTheSieveKnowsAKeyBeforeReadersSeeIt(t *testing.T) {
+	db := openSieved(t, t.TempDir())
+	commitRange(t, db, 0, 1, true)
+	db.sieve.filling.Wait()
+	batch, key := db.Begin(), sievedKey(1)
+	batch.Set(key, nil)
+	isHidden := func() bool { return db.sieve.rulesOut(key, batch.base.version+1) }
+	if !isHidden() {
+		t.Fatal("the sieve does not rule out an absent key")
+	}
+	db.mu.Lock() // holds the commit up where it would publish
+	committed := make(chan error, 1)
+	go func() {
+		_, err := db.Commit(batch)
+		committed <- err
+	}()
+	for deadline := time.Now().Add(time.Minute); isHidden() && time.Now().Before(deadline); {
+		runtime.Gosched()
+	}
+	if isHidden() {
+		t.Error("the sieve would still rule the key out when readers see its commit")
+	}
+	db.mu.Unlock()
+	if err := <-committed; err != nil {
+		t.Error(err)
+	}
 	closeSieved(t, db)
 }
