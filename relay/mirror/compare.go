@@ -38,7 +38,8 @@ func (s idSet) has(id wire.ID) bool {
 // compare spools what only the other relay has, if that is wanted, and returns what only this one has.
 func (s *session) compare(ctx context.Context, filter wire.Filter, ours *negentropy.Set, arrivals *spool) ([]wire.ID, error) {
 	if !s.pagesOnly {
-		var have, need idSet
+		var have idSet
+		var need []wire.ID
 		err := s.slowDown(ctx, func() (_ bool, err error) {
 			have, need, err = s.negotiate(filter, ours)
 			return false, err
@@ -64,9 +65,10 @@ func (s *session) compare(ctx context.Context, filter wire.Filter, ours *negentr
 	return have, nil
 }
 
-// negotiate finds the difference by NIP-77.
-func (s *session) negotiate(filter wire.Filter, ours *negentropy.Set) (have, need idSet, err error) {
-	id, have, need := s.peer.newID(), idSet{}, idSet{}
+// negotiate finds the difference by NIP-77. What is needed stays in the order it was
+// listed, which is by time, so that fetching it spares the other relay random reads.
+func (s *session) negotiate(filter wire.Filter, ours *negentropy.Set) (have idSet, need []wire.ID, err error) {
+	id, have, listed := s.peer.newID(), idSet{}, idSet{}
 	message := client.NegOpenMessage(id, encodeFilter(filter), ours.Open())
 	s.peer.discardUnread() // or an old NOTICE would pass for a refusal
 	for round := range mostRounds {
@@ -76,8 +78,11 @@ func (s *session) negotiate(filter wire.Filter, ours *negentropy.Set) (have, nee
 		}
 		next, found, err := ours.Reconcile(reply, frameBytes)
 		have.add(found.Have...)
-		if s.Down {
-			need.add(found.Need...)
+		for _, missing := range found.Need {
+			if s.Down && !listed.has(missing) {
+				listed.add(missing)
+				need = append(need, missing)
+			}
 		}
 		switch {
 		case err != nil:

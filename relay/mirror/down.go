@@ -12,9 +12,9 @@ import (
 )
 
 // fetch spools the events with these ids.
-func (s *session) fetch(ctx context.Context, filter wire.Filter, need idSet, arrivals *spool) error {
+func (s *session) fetch(ctx context.Context, filter wire.Filter, need []wire.ID, arrivals *spool) error {
 	s.enter(Fetching)
-	for ids := range slices.Chunk(slices.Collect(maps.Keys(need)), listValues) {
+	for ids := range slices.Chunk(need, listValues) {
 		if arrivals.size >= s.SpoolBytes {
 			return fmt.Errorf("%w: more than %d MiB of events are missing here", errNoNegentropy, s.SpoolBytes>>20)
 		}

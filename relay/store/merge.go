@@ -91,10 +91,14 @@ func (m *merge) locateNext() error {
 	if held {
 		m.located = append(m.located, candidate{posting: p})
 	}
-	if m.ids = m.ids[1:]; len(m.ids) == 0 && len(m.located) > 0 {
-		slices.SortFunc(m.located, func(a, b candidate) int { return m.heap.order(a.posting, b.posting) })
-		heap.Push(&m.heap, &cursor{page: m.located, exhausted: true})
+	if m.ids = m.ids[1:]; err != nil || len(m.ids) > 0 || len(m.located) == 0 {
+		return err
 	}
+	slices.SortFunc(m.located, func(a, b candidate) int { return m.heap.order(a.posting, b.posting) })
+	c := &cursor{page: m.located, exhausted: true}
+	heap.Push(&m.heap, c)
+	ahead, err := c.readAhead(m.view, mergeBytes)
+	m.cost += ahead
 	return err
 }
 

@@ -23,7 +23,7 @@ func (c *cursor) readAhead(v *View, bytes int) (read int, err error) {
 	wanted := c.lackingRecords()
 	for c.homes = 0; len(wanted) > 0 && err == nil; c.homes++ {
 		run, least := wanted, worthAScan
-		if length := slices.IndexFunc(run, func(e *candidate) bool { return e.home != run[0].home }); length >= 0 {
+		if length := slices.IndexFunc(run, func(e *candidate) bool { return e.home != run[0].home || e.kind != run[0].kind }); length >= 0 {
 			run = run[:length]
 		}
 		if wanted = wanted[len(run):]; run[0].home == noThread {
@@ -47,8 +47,8 @@ func (c *cursor) lackingRecords() (wanted []*candidate) {
 	}
 	slices.SortFunc(wanted, func(a, b *candidate) int {
 		switch {
-		case a.home != b.home:
-			return cmp.Compare(a.home, b.home)
+		case a.home != b.home || a.kind != b.kind:
+			return cmp.Or(cmp.Compare(a.home, b.home), cmp.Compare(a.kind, b.kind))
 		case a.home == noThread:
 			return newestFirst(a.posting, b.posting)
 		}

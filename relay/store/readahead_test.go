@@ -106,7 +106,7 @@ func TestACommonLabelIsScannedAndARareOneLookedUp(t *testing.T) {
 	}
 }
 
-// interleavedGames stores the deltas of games that alice runs at once. A few are larger than a page.
+// interleavedGames stores the events of games that alice runs at once. A few are larger than a page.
 func interleavedGames(f fixture, games int) (events []*nostr.Event) {
 	for i := range 6000 {
 		size := i % 300
@@ -114,7 +114,7 @@ func interleavedGames(f fixture, games int) (events []*nostr.Event) {
 			size = 200_000
 		}
 		game := nostr.Tag{"e", fmt.Sprintf("%064x", i%games), "", "root"}
-		events = append(events, f.event(alice, 2601, nostr.Timestamp(start-i/50), game, nostr.Tag{"n", fmt.Sprint(i, strings.Repeat("x", size))}))
+		events = append(events, f.event(alice, 2600+min(i/games%5, 1), nostr.Timestamp(start-i/50), game, nostr.Tag{"n", fmt.Sprint(i, strings.Repeat("x", size))}))
 	}
 	f.Add(events...)
 	return events
@@ -128,15 +128,22 @@ func TestInterleavedGamesAreScannedOneByOne(t *testing.T) {
 		defer snapshot.Release()
 		reads := &countingReader{Reader: snapshot.Reader}
 		snapshot.Reader = reads
+		var filters []nostr.Filter
 		for _, limit := range []int{20, 3000, 0} {
-			filter := nostr.Filter{Authors: []string{alice}, Kinds: []int{2601}, Limit: limit}
+			filters = append(filters, nostr.Filter{Authors: []string{alice}, Kinds: []int{2601}, Limit: limit})
+		}
+		var byID nostr.Filter
+		for _, event := range events[:20*games] {
+			byID.IDs = append(byID.IDs, event.ID)
+		}
+		for i, filter := range append(filters, byID) {
 			want, wantMore := answer(events, []nostr.Filter{filter})
 			reads.seeks = 0
 			if got, more := ask(t, &snapshot.View, filter); !slices.Equal(got, want) || more != wantMore {
-				t.Errorf("%d games, %v: got %d events and more = %v, want %d and %v, in order", games, filter, len(got), more, len(want), wantMore)
+				t.Errorf("%d games, filter %d: got %d events and more = %v, want %d and %v, in order", games, i, len(got), more, len(want), wantMore)
 			}
-			if len(want) > games && reads.seeks > len(want)/3 {
-				t.Errorf("%d games, %v: %d events took %d seeks", games, filter, len(want), reads.seeks)
+			if len(want) > games && reads.seeks > len(filter.IDs)+len(want)/3 {
+				t.Errorf("%d games, filter %d: %d events took %d seeks", games, i, len(want), reads.seeks)
 			}
 		}
 	}
