@@ -6,7 +6,7 @@ import WebSocket from "ws";
 export const now = () => Math.floor(Date.now() / 1000);
 export const ids = (events) => events.map((event) => event.id);
 
-// Both libraries take this class from the global scope. It records what passes, and
+// The libraries take this class from the global scope. It records what passes, and
 // reaches nothing beyond loopback, whatever default relay or hint they might follow.
 globalThis.WebSocket = class extends WebSocket {
   sent = [];

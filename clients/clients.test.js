@@ -4,11 +4,12 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { unwrapEvent, wrapEvent } from "nostr-tools/nip59";
 import { ids, now } from "./client.js";
 import { Game } from "./game.js";
-import { NDKClient } from "./ndk.js";
+import { NDKClient, ReferenceNDKClient } from "./ndk.js";
 import { NostrToolsClient } from "./nostr-tools.js";
 import { startRelay } from "./relay.js";
 
-// The relay pings every 30 s. After 30 s of silence NDK sends a probe, and gives up 5 s later.
+// The relay pings every 30 s. After 30 s of silence NDK 2.15 sends a probe, and gives up 5 s later.
+// NDK 3 waits for two minutes.
 const idleMilliseconds = 37_000;
 
 let relay;
@@ -27,7 +28,7 @@ async function staysLiveWhileIdle(t, Library) {
   assert.equal((await next()).id, request.id);
   assert.equal(listener.socket, socket, "the library reconnected");
   assert.ok(socket.pings > 0, "the relay sent no ping");
-  if (Library === NDKClient) {
+  if (Library === ReferenceNDKClient) {
     const [, probe] = labelled(socket.sent, "REQ").find(([, , filter]) => filter.kinds[0] === 99999);
     assert.ok(labelled(socket.received, "EOSE").some(([, id]) => id === probe), "NDK's probe got no EOSE");
   }
@@ -84,7 +85,7 @@ async function syncs(t) {
   assert.deepEqual(await client.reconcile(filter, events), { onlyHere: [], onlyThere: [] });
 }
 
-const libraries = Object.entries({ "nostr-tools": NostrToolsClient, NDK: NDKClient });
+const libraries = Object.entries({ "nostr-tools": NostrToolsClient, NDK: NDKClient, "NDK 2.15": ReferenceNDKClient });
 
 // The idle tests wait beside the others. Those run one at a time, since signing
 // blocks this process and would count against the libraries' timeouts.

@@ -1,12 +1,15 @@
-import NDK, { NDKEvent, NDKPrivateKeySigner, NDKRelayAuthPolicies } from "@nostr-dev-kit/ndk";
+import * as latest from "@nostr-dev-kit/ndk";
+import * as reference from "ndk-2.15";
 import { Client } from "./client.js";
 
-/** A Client on NDK, the library of NIP-GM's reference implementation. It knows one relay and looks for no other. */
+/** A Client on NDK. It knows one relay and looks for no other. */
 export class NDKClient extends Client {
+  library = latest;
+
   async connect(url) {
-    this.ndk = new NDK({
+    this.ndk = new this.library.default({
       explicitRelayUrls: [url],
-      signer: new NDKPrivateKeySigner(this.secret),
+      signer: new this.library.NDKPrivateKeySigner(this.secret),
       enableOutboxModel: false,
       outboxRelayUrls: [],
       autoConnectUserRelays: false,
@@ -24,7 +27,7 @@ export class NDKClient extends Client {
 
   // Like the reference GM, this fails unless OK true comes within NDK's 2.5 s.
   send(event) {
-    return new NDKEvent(this.ndk, event).publish();
+    return new this.library.NDKEvent(this.ndk, event).publish();
   }
 
   request(filter, onEvent) {
@@ -38,11 +41,16 @@ export class NDKClient extends Client {
   }
 
   async authenticate() {
-    const signIn = NDKRelayAuthPolicies.signIn({ ndk: this.ndk });
+    const signIn = this.library.NDKRelayAuthPolicies.signIn({ ndk: this.ndk });
     await this.relay.connectivity.auth(await signIn(this.relay, this.challenge));
   }
 
   close() {
     this.relay.disconnect();
   }
+}
+
+/** The same at the version that NIP-GM's reference implementation pins. */
+export class ReferenceNDKClient extends NDKClient {
+  library = reference;
 }

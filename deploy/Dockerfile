@@ -1,5 +1,5 @@
 # From the repository's root: docker build -f deploy/Dockerfile -t gamerelay .
-FROM --platform=$BUILDPLATFORM golang:1.26 AS build
+FROM --platform=$BUILDPLATFORM golang:1.27 AS build
 # The base image may be a patch release behind go.mod.
 ENV GOTOOLCHAIN=auto CGO_ENABLED=0
 WORKDIR /src

@@ -35,7 +35,7 @@ type site struct {
 // newSite serves an empty store whose operator trusts these validators.
 func newSite(t *testing.T, trusted ...traffic.Key) *site {
 	s := &site{Generator: traffic.New(1, start), t: t, clock: clock.NewManual(start)}
-	s.store = storetest.Open(t, t.TempDir(), store.Options{Rules: store.Rules{Projections: index.Projections()}, Now: s.clock.Now})
+	s.store = storetest.Open(t, t.TempDir(), store.Options{Projections: index.Projections(), Now: s.clock.Now})
 	var validators []wire.Key
 	for _, key := range trusted {
 		parsed, _ := wire.ParseKey(key.Public)

@@ -34,7 +34,7 @@ func BenchmarkPuzzles(b *testing.B) {
 		b.Run(fmt.Sprint(size), func(b *testing.B) {
 			g := traffic.New(1, start)
 			validators := g.Keys(3)
-			s := storetest.Open(b, b.TempDir(), store.Options{Rules: store.Rules{Projections: index.Projections()}})
+			s := storetest.Open(b, b.TempDir(), store.Options{Projections: index.Projections()})
 			for batch := range slices.Chunk(puzzlestest.Corpus(g, size, validators), 500) {
 				s.Add(batch...)
 			}
@@ -68,7 +68,7 @@ func BenchmarkSuite(b *testing.B) {
 				session.Kind, session.Tags = 3422, nostr.Tags{{"game", "sanki"}, {"e", copied.ID, "", "rules"}}
 				events = append(events, copied, session, puzzlestest.Copy(g, rating))
 			}
-			s := storetest.Open(b, b.TempDir(), store.Options{Rules: store.Rules{Projections: index.Projections()}})
+			s := storetest.Open(b, b.TempDir(), store.Options{Projections: index.Projections()})
 			for batch := range slices.Chunk(events, 500) {
 				s.Add(batch...)
 			}

@@ -33,7 +33,7 @@ type pagedList struct {
 // pagedLists serves a store in which each of the lists has several pages.
 func pagedLists(f *testing.F) (http.Handler, []pagedList) {
 	g, now := traffic.New(1, start), clock.NewManual(start).Now
-	s := storetest.Open(f, f.TempDir(), store.Options{Rules: store.Rules{Projections: index.Projections()}, Now: now})
+	s := storetest.Open(f, f.TempDir(), store.Options{Projections: index.Projections(), Now: now})
 	players, judges := g.Keys(2), g.Keys(4)
 	var puzzle *nostr.Event
 	for i := range 4 {

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"sync"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 
 	"gamerelay/index/paging"
 	"gamerelay/relay/wire"

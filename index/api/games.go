@@ -4,8 +4,8 @@ import (
 	"errors"
 	"reflect"
 
+	"encoding/json/jsontext"
 	"github.com/danielgtaylor/huma/v2"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"gamerelay/index/games"
 	"gamerelay/index/paging"

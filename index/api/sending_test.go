@@ -52,7 +52,7 @@ func TestALargeLogWaitsForRoomAndASmallOneDoesNot(t *testing.T) {
 
 func TestAnswersInMemoryAreBounded(t *testing.T) {
 	generator := traffic.New(1, time.Now())
-	held := storetest.Open(t, t.TempDir(), store.Options{Rules: store.Rules{Projections: index.Projections()}})
+	held := storetest.Open(t, t.TempDir(), store.Options{Projections: index.Projections()})
 	for range 3 {
 		rules := generator.RuleSystem(traffic.RuleSystemOptions{Work: traffic.NoWork})
 		rules.Content = strings.Repeat("x", smallAnswerBytes/2)

@@ -3,7 +3,7 @@ package games
 import (
 	"slices"
 
-	"github.com/go-json-experiment/json/jsontext"
+	"encoding/json/jsontext"
 
 	"gamerelay/index/fields"
 	"gamerelay/index/paging"

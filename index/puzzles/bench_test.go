@@ -39,7 +39,7 @@ func BenchmarkUnrelatedEvent(b *testing.B) {
 func BenchmarkWrite(b *testing.B) {
 	for name, projections := range map[string][]store.Projection{"bare": nil, "joined": {puzzles.NewProjection()}} {
 		b.Run(name, func(b *testing.B) {
-			s := storetest.Open(b, b.TempDir(), store.Options{Rules: store.Rules{Projections: projections}})
+			s := storetest.Open(b, b.TempDir(), store.Options{Projections: projections})
 			g := traffic.New(1, start)
 			template, validator := g.Composition(traffic.CompositionOptions{Work: traffic.NoWork}), g.ID()
 			var batch []*nostr.Event

@@ -40,7 +40,7 @@ func TestALongSearchIsSpreadOverPages(t *testing.T) {
 }
 
 func TestAPageKeepsToTheRequestsBytes(t *testing.T) {
-	s := storetest.Open(t, t.TempDir(), store.Options{Rules: store.Rules{Projections: []store.Projection{NewProjection()}}})
+	s := storetest.Open(t, t.TempDir(), store.Options{Projections: []store.Projection{NewProjection()}})
 	g, options := traffic.New(1, time.Now()), traffic.RuleSystemOptions{Work: traffic.NoWork}
 	s.Add(g.RuleSystem(options), g.RuleSystem(options))
 	snapshot := s.Snapshot()

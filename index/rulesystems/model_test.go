@@ -38,7 +38,7 @@ func must(t *testing.T, err error) {
 }
 
 func openStore(t *testing.T) *storetest.Store {
-	return storetest.Open(t, t.TempDir(), store.Options{Rules: store.Rules{Projections: []store.Projection{rulesystems.NewProjection()}}})
+	return storetest.Open(t, t.TempDir(), store.Options{Projections: []store.Projection{rulesystems.NewProjection()}})
 }
 
 func stored(d sample.Draft, number uint64) *nostr.Event {

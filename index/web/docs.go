@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 
 	"gamerelay/relay/relayurl"
 )
@@ -102,7 +102,7 @@ func docsPage(v *visit) (page, error) {
 		return nil, fmt.Errorf("read the OpenAPI document: %w", err)
 	}
 	return &docs{
-		frame: frame{Title: "API", Section: "/docs"}, Origin: relayurl.HTTP(v.address), Schemas: document.Components.Schemas,
+		Title: "API", Section: "/docs", Origin: relayurl.HTTP(v.address), Schemas: document.Components.Schemas,
 		Endpoints: each(slices.Sorted(maps.Keys(document.Paths)), func(path string) endpoint { return endpoint{document.Paths[path].Get, path} }),
 	}, nil
 }

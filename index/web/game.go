@@ -85,7 +85,7 @@ func (v *visit) heldGame() (*games.Game, error) {
 
 func (v *visit) describeGame(held games.Game) (p *game, err error) {
 	p = &game{
-		frame:   frame{Section: "/games", Unlisted: !held.Listed},
+		Section: "/games", Unlisted: !held.Listed,
 		gameRow: v.gameRow(held), Host: v.person(held.GM), Started: v.moment(held.StartedAt), Table: v.table(held),
 		Audit: auditPanel{Link: v.link("audit", "1")}, Source: v.link("audit", ""),
 	}

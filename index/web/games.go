@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/go-json-experiment/json/jsontext"
+	"encoding/json/jsontext"
 
 	"gamerelay/index/games"
 	"gamerelay/relay/wire"
@@ -32,7 +32,7 @@ func gamesPage(v *visit) (page, error) {
 		return nil, err
 	}
 	p := &gameList{
-		frame:  frame{Title: "Games", Section: "/games", Refresh: listRefresh},
+		Title: "Games", Section: "/games", Refresh: listRefresh,
 		Filter: v.moduleFilter(each(listed.Items, func(g games.Game) string { return g.Game })),
 		Statuses: []choice{
 			v.choice("All", "status", ""), v.choice("In play", "status", string(games.Active)),

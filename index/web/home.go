@@ -26,7 +26,7 @@ func homePage(v *visit) (page, error) {
 		return nil, err
 	}
 	p := &home{
-		frame: frame{Refresh: listRefresh}, Activity: v.activity(live, recent.Items), Accepted: v.site.acceptedFamilies(),
+		Refresh: listRefresh, Activity: v.activity(live, recent.Items), Accepted: v.site.acceptedFamilies(),
 		Games: each(live.Items[:min(len(live.Items), 5)], v.gameRow), Lobbies: each(open.Items, v.lobbyCard),
 	}
 	if len(v.site.Validators) > 0 {

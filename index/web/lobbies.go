@@ -35,7 +35,7 @@ func lobbiesPage(v *visit) (page, error) {
 		return nil, err
 	}
 	p := &lobbies{
-		frame:   frame{Title: "Lobbies", Section: "/lobbies", Refresh: listRefresh},
+		Title: "Lobbies", Section: "/lobbies", Refresh: listRefresh,
 		Lobbies: each(listed.Items, v.lobbyCard), Pager: v.pager(listCursor, listed.Next),
 		GMs: each(hosts.Items, v.gmRow), GMsPager: v.pager(gmCursor, hosts.Next),
 	}

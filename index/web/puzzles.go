@@ -59,7 +59,7 @@ func puzzlesPage(v *visit) (page, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &puzzleList{frame: frame{Title: "Puzzles", Section: "/puzzles"}, Trust: trusted, Operators: v.choice("The operator’s choice", "validator", "")}
+	p := &puzzleList{Title: "Puzzles", Section: "/puzzles", Trust: trusted, Operators: v.choice("The operator’s choice", "validator", "")}
 	if p.Validators, err = v.validatorChoices(trusted); err != nil || len(trusted.keys) == 0 {
 		return p, err
 	}

@@ -29,7 +29,7 @@ type outsideLink struct{ Name, URL, Host string }
 func ruleSystemsPage(v *visit) (page, error) {
 	listed, err := rulesystems.List(v.view, rulesystems.Filter{Game: v.query.Get("game")}, v.pageOf(12, listCursor), v.ModuleHeld)
 	return &ruleSystemList{
-		frame:   frame{Title: "Rule systems", Section: "/rule-systems"},
+		Title: "Rule systems", Section: "/rule-systems",
 		Filter:  v.moduleFilter(each(listed.Items, func(system rulesystems.RuleSystem) string { return system.Game })),
 		Systems: each(listed.Items, v.ruleSystem), Pager: v.pager(listCursor, listed.Next),
 	}, err

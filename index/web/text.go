@@ -6,9 +6,9 @@ import (
 	"time"
 	"unicode"
 
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"github.com/dustin/go-humanize"
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 )
 
 // The most characters shown of text from an event.

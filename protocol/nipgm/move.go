@@ -3,8 +3,8 @@ package nipgm
 import (
 	"crypto/sha256"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"golang.org/x/text/encoding/unicode"
 )
 

@@ -3,8 +3,8 @@ package nipgm
 import (
 	"bytes"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 )
 
 // summarize returns the zero T for content that is not strict JSON of that

@@ -35,7 +35,7 @@ func startMember(t *testing.T) *member {
 	m := &member{t: t, peer: connect(t, configFor(t, servers.URL(0))), forwarded: make(chan string, 16), ended: make(chan error, 1)}
 	db, err := link.Join(t.Context(), t.TempDir(), migrations.Released())
 	must(t, err)
-	events, err := store.New(db, store.Options{Rules: store.Rules{Projections: []store.Projection{poisoned{}}}})
+	events, err := store.New(db, store.Options{Projections: []store.Projection{poisoned{}}})
 	must(t, err)
 	events.Listen(m)
 	m.Log, err = New(link, Options{

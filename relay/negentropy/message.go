@@ -33,11 +33,11 @@ type bound struct {
 
 const infinity = math.MaxUint64
 
-func endless() bound { return bound{Item: Item{Time: infinity}} }
+func endless() bound { return bound{Time: infinity} }
 
 // between returns the shortest bound that is above a and not above b.
 func between(a, b Item) bound {
-	limit := bound{Item: Item{Time: b.Time}}
+	limit := bound{Time: b.Time}
 	for same := a.Time == b.Time; same && limit.prefix < idBytes; limit.prefix++ {
 		limit.ID[limit.prefix] = b.ID[limit.prefix]
 		same = a.ID[limit.prefix] == b.ID[limit.prefix]

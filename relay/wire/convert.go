@@ -6,7 +6,7 @@ import (
 	"errors"
 	"sync"
 
-	"github.com/go-json-experiment/json/jsontext"
+	"encoding/json/jsontext"
 	"github.com/nbd-wtf/go-nostr"
 )
 

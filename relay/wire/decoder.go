@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"sync"
 
-	"github.com/go-json-experiment/json/jsontext"
+	"encoding/json/jsontext"
 )
 
 // decoder reads one JSON text token by token. It never recurses, and never
