@@ -96,6 +96,7 @@ type pageSize struct {
 // A thread orders one second by arrival, so reading it backwards means sorting whole
 // seconds by id. Of a crowded one the page keeps the first, and the next reads it again.
 func (c *cursor) fill(v *View, size pageSize) (read int, err error) {
+	clear(c.page[:cap(c.page)]) // or a shorter page would keep earlier records alive
 	c.page, c.next, c.records, c.kept = c.page[:0], 0, c.records[:0], 0
 	if c.exhausted {
 		return 0, nil

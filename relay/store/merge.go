@@ -97,6 +97,9 @@ func (m *merge) locateNext() error {
 	slices.SortFunc(m.located, func(a, b candidate) int { return m.heap.order(a.posting, b.posting) })
 	c := &cursor{page: m.located, exhausted: true}
 	heap.Push(&m.heap, c)
+	if limit := m.filter.Limit; limit != wire.NoLimit && limit < len(c.page) {
+		return nil
+	}
 	ahead, err := c.readAhead(m.view, mergeBytes)
 	m.cost += ahead
 	return err

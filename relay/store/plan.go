@@ -15,8 +15,8 @@ type plan struct {
 	cost        int // of choosing
 }
 
-// seekCost is what opening a list costs, counted in entries read.
-const seekCost = 16
+// What opening a list and looking up a record cost, counted in entries read.
+const seekCost, lookUpCost = 16, 8
 
 // plan picks the index that holds the fewest candidates. Every index is divided
 // by kind, so the kind index is chosen only when there is no other.

@@ -89,7 +89,7 @@ func (q *Query) examineNext(yield func(Record) bool) (cost int, wanted bool, err
 	} else if record, err = q.view.load(c.posting); err != nil {
 		return cost, false, err
 	} else {
-		cost += seekCost / 2
+		cost += lookUpCost
 	}
 	cost += len(record.Packed) >> 10
 	filter := q.merge.filter

@@ -17,7 +17,8 @@ const (
 
 // readAhead fetches the records of a page's entries that lie together: in one game,
 // as in a player's inbox, or in the kind index, as under a common label. One scan over
-// that stretch does the work of many look-ups. It returns its cost, in entries read.
+// that stretch does the work of many look-ups. It returns its cost, in entries read, and
+// stops at about one step's worth.
 func (c *cursor) readAhead(v *View, bytes int) (read int, err error) {
 	full := false
 	wanted := c.lackingRecords()
@@ -29,9 +30,9 @@ func (c *cursor) readAhead(v *View, bytes int) (read int, err error) {
 		if wanted = wanted[len(run):]; run[0].home == noThread {
 			least = worthATry
 		}
-		if len(run) >= least && !full {
+		if len(run) >= least && !full && read < stepBudget {
 			var scanned int
-			scanned, full, err = c.readRun(v, run, bytes)
+			scanned, full, err = c.readRun(v, run, bytes, stepBudget-read)
 			read += seekCost + scanned
 		}
 	}
@@ -57,21 +58,22 @@ func (c *cursor) lackingRecords() (wanted []*candidate) {
 	return wanted
 }
 
-// readRun gives up on a stretch that is mostly other events, and when the page is
-// full. What it leaves is looked up later.
-func (c *cursor) readRun(v *View, wanted []*candidate, bytes int) (scanned int, full bool, err error) {
-	first, sinceHit := wanted[0].posting, 0
+// readRun gives up where look-ups would be cheaper, when the page is full, and past
+// its budget. What it leaves is looked up later.
+func (c *cursor) readRun(v *View, wanted []*candidate, bytes, budget int) (scanned int, full bool, err error) {
+	first, credit := wanted[0].posting, seekCost
 	home := first.homeList()
 	err = v.Scan(kv.Range{Prefix: home.kindPrefix(first.kind), From: home.key(first)}, func(key, value []byte) bool {
 		cost := 1 + len(value)>>10 // a large record is dear to pass, and anyone can put one in the way
-		scanned, sinceHit = scanned+cost, sinceHit+cost
+		scanned, credit = scanned+cost, credit-cost
 		if p, record := home.decode(key, value); p.seq == wanted[0].seq {
 			if full = c.kept+len(record) > bytes; full {
 				return false
 			}
-			wanted[0].record, wanted, sinceHit = c.keep(record), wanted[1:], 0
+			wanted[0].record, wanted = c.keep(record), wanted[1:]
+			credit = min(credit+cost+lookUpCost, seekCost)
 		}
-		return len(wanted) > 0 && sinceHit < seekCost
+		return len(wanted) > 0 && credit > 0 && scanned < budget
 	})
 	return scanned, full, err
 }

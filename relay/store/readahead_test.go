@@ -148,3 +148,33 @@ func TestInterleavedGamesAreScannedOneByOne(t *testing.T) {
 		}
 	}
 }
+
+func TestReadingAheadKeepsStepsShortAndSparseGamesCheap(t *testing.T) {
+	const games, rounds = 32, 40
+	for _, players := range []int{6, 14} {
+		f := open(t)
+		var events []*nostr.Event
+		for i := range games * rounds * players {
+			author, game := bob, nostr.Tag{"e", fmt.Sprintf("%064x", i%games)}
+			if i/games%players == 0 {
+				author = alice
+			}
+			events = append(events, f.event(author, 2600, nostr.Timestamp(start-i/games), game))
+		}
+		f.Add(events...)
+		snapshot := f.Snapshot()
+		defer snapshot.Release()
+		query, longest := snapshot.Query([]wire.Filter{wire.FilterFromNostr(nostr.Filter{Authors: []string{alice}})}, nil), 0
+		for !query.Done() {
+			before := query.Work()
+			if err := query.Step(func(store.Record) bool { return true }); err != nil {
+				t.Fatal(err)
+			}
+			longest = max(longest, query.Work()-before)
+		}
+		// Looked up, an event costs nine entries; a step has a budget of 4,096.
+		if query.Work() > 12*games*rounds || longest > 2*4096 {
+			t.Errorf("%d players: %d events cost %d entries, and one step %d", players, games*rounds, query.Work(), longest)
+		}
+	}
+}
