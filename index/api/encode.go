@@ -3,11 +3,10 @@ package api
 import (
 	"bytes"
 	"encoding/hex"
-	"fmt"
-	"sync"
-
 	"encoding/json/jsontext"
 	"encoding/json/v2"
+	"fmt"
+	"sync"
 
 	"gamerelay/index/paging"
 	"gamerelay/relay/wire"

@@ -1,10 +1,10 @@
 package api
 
 import (
+	"encoding/json/jsontext"
 	"errors"
 	"reflect"
 
-	"encoding/json/jsontext"
 	"github.com/danielgtaylor/huma/v2"
 
 	"gamerelay/index/games"

@@ -1,9 +1,8 @@
 package games
 
 import (
-	"slices"
-
 	"encoding/json/jsontext"
+	"slices"
 
 	"gamerelay/index/fields"
 	"gamerelay/index/paging"

@@ -1,6 +1,7 @@
 package games_test
 
 import (
+	"encoding/json/v2"
 	"errors"
 	"flag"
 	"fmt"
@@ -10,7 +11,6 @@ import (
 	"testing"
 	"time"
 
-	"encoding/json/v2"
 	"github.com/nbd-wtf/go-nostr"
 
 	"gamerelay/index/games"

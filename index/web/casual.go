@@ -1,14 +1,14 @@
 package web
 
 import (
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"errors"
 	"io"
 	"net/http"
 	"slices"
 	"time"
 
-	"encoding/json/jsontext"
-	"encoding/json/v2"
 	"github.com/nbd-wtf/go-nostr"
 
 	"gamerelay/index/games"

@@ -1,10 +1,9 @@
 package web
 
 import (
+	"encoding/json/jsontext"
 	"maps"
 	"slices"
-
-	"encoding/json/jsontext"
 
 	"gamerelay/index/games"
 	"gamerelay/relay/wire"

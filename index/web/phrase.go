@@ -2,11 +2,10 @@ package web
 
 import (
 	"bytes"
+	"encoding/json/jsontext"
 	"slices"
 	"strings"
 	"unicode/utf8"
-
-	"encoding/json/jsontext"
 
 	"gamerelay/relay/wire"
 )

@@ -1,13 +1,13 @@
 package web
 
 import (
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"fmt"
 	"strings"
 	"time"
 	"unicode"
 
-	"encoding/json/jsontext"
-	"encoding/json/v2"
 	"github.com/dustin/go-humanize"
 )
 

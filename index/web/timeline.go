@@ -2,11 +2,10 @@ package web
 
 import (
 	"cmp"
+	"encoding/json/jsontext"
 	"math"
 	"slices"
 	"strconv"
-
-	"encoding/json/jsontext"
 
 	"gamerelay/index/games"
 	"gamerelay/protocol/nipgm"

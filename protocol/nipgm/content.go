@@ -1,11 +1,10 @@
 package nipgm
 
 import (
-	"errors"
-	"strings"
-
 	"encoding/json/jsontext"
 	"encoding/json/v2"
+	"errors"
+	"strings"
 )
 
 // ErrContent is returned for content that is not a JSON object of the expected shape, or is nested

@@ -2,9 +2,9 @@ package nipgm
 
 import (
 	"crypto/sha256"
-
 	"encoding/json/jsontext"
 	"encoding/json/v2"
+
 	"golang.org/x/text/encoding/unicode"
 )
 

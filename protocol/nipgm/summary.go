@@ -2,7 +2,6 @@ package nipgm
 
 import (
 	"bytes"
-
 	"encoding/json/jsontext"
 	"encoding/json/v2"
 )

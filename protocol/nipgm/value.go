@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"encoding/binary"
+	"encoding/json/jsontext"
 	"fmt"
 	"maps"
 	"math"
@@ -12,8 +13,6 @@ import (
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
-
-	"encoding/json/jsontext"
 )
 
 // Value is JSON whose meaning is the game module's. The zero Value is an absent member, which counts as null.

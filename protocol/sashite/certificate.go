@@ -2,10 +2,9 @@ package sashite
 
 import (
 	"bytes"
+	"encoding/json/jsontext"
 	"errors"
 	"slices"
-
-	"encoding/json/jsontext"
 )
 
 // gameSanki is the one game whose moves, and their order, are known here.

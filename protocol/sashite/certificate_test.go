@@ -1,12 +1,11 @@
 package sashite_test
 
 import (
+	"encoding/json/v2"
 	"errors"
 	"slices"
 	"strings"
 	"testing"
-
-	"encoding/json/v2"
 
 	"gamerelay/protocol/sashite"
 )

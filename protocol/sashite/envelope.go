@@ -1,11 +1,10 @@
 package sashite
 
 import (
-	"errors"
-	"unicode/utf8"
-
 	"encoding/json/jsontext"
 	"encoding/json/v2"
+	"errors"
+	"unicode/utf8"
 )
 
 const maxPositionLength = 512

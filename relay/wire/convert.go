@@ -3,10 +3,10 @@ package wire
 import (
 	"bytes"
 	"encoding/hex"
+	"encoding/json/jsontext"
 	"errors"
 	"sync"
 
-	"encoding/json/jsontext"
 	"github.com/nbd-wtf/go-nostr"
 )
 

@@ -2,13 +2,12 @@ package wire
 
 import (
 	"bytes"
+	"encoding/json/jsontext"
 	"errors"
 	"io"
 	"math"
 	"strconv"
 	"sync"
-
-	"encoding/json/jsontext"
 )
 
 // decoder reads one JSON text token by token. It never recurses, and never

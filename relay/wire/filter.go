@@ -2,11 +2,11 @@ package wire
 
 import (
 	"bytes"
+	"encoding/json/jsontext"
 	"slices"
 	"sort"
 	"strings"
 
-	"encoding/json/jsontext"
 	"github.com/nbd-wtf/go-nostr"
 )
 

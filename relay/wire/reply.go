@@ -2,9 +2,8 @@ package wire
 
 import (
 	"encoding/hex"
-	"strconv"
-
 	"encoding/json/jsontext"
+	"strconv"
 )
 
 // quote appends text as a JSON string. The only error, invalid UTF-8, still
