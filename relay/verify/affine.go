@@ -11,7 +11,21 @@ import (
 // all. It stands in for the library's BatchJacobianToAffineG1, which allocates
 // and starts a goroutine for each CPU.
 func toAffine(dst []secp256k1.G1Affine, src []secp256k1.G1Jac) {
-	// Until its turn comes, dst[i].X holds the product of the Zs before it.
+	product := multiplyZs(dst, src)
+	rescale(dst, src, *product.Inverse(&product))
+}
+
+// toSharedZ gives all points the Z that it returns, with no inversion. Their Xs and Ys
+// add and double as if they were affine, since those formulas do not use the curve's
+// constant. The result's Z must then be multiplied by the shared one.
+func toSharedZ(dst []secp256k1.G1Affine, src []secp256k1.G1Jac) fp.Element {
+	product := multiplyZs(dst, src)
+	rescale(dst, src, fp.One())
+	return product
+}
+
+// multiplyZs returns the product of all Zs, and leaves that of the ones before it in each X of dst.
+func multiplyZs(dst []secp256k1.G1Affine, src []secp256k1.G1Jac) fp.Element {
 	product := fp.One()
 	for i := range src {
 		dst[i].X = product
@@ -19,20 +33,23 @@ func toAffine(dst []secp256k1.G1Affine, src []secp256k1.G1Jac) {
 			product.Mul(&product, &src[i].Z)
 		}
 	}
-	var inverse fp.Element
-	inverse.Inverse(&product)
+	return product
+}
+
+// rescale follows multiplyZs, and gives each point a Z of factor times their product.
+func rescale(dst []secp256k1.G1Affine, src []secp256k1.G1Jac, factor fp.Element) {
 	for i := len(src) - 1; i >= 0; i-- {
 		from, to := &src[i], &dst[i]
 		if from.Z.IsZero() {
 			to.SetInfinity()
 			continue
 		}
-		var overZ, overZSquared fp.Element
-		overZ.Mul(&inverse, &to.X)
-		overZSquared.Square(&overZ)
-		to.X.Mul(&from.X, &overZSquared)
-		to.Y.Mul(&from.Y, &overZSquared).Mul(&to.Y, &overZ)
-		inverse.Mul(&inverse, &from.Z)
+		var scale, squared fp.Element
+		scale.Mul(&factor, &to.X)
+		squared.Square(&scale)
+		to.X.Mul(&from.X, &squared)
+		to.Y.Mul(&from.Y, &squared).Mul(&to.Y, &scale)
+		factor.Mul(&factor, &from.Z)
 	}
 }
 
