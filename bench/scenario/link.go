@@ -38,6 +38,12 @@ type link struct {
 	received   int            // how many of them have
 }
 
+func (t *trial) newLink(conn *client.Conn) *link {
+	l := &link{trial: t, conn: conn, unanswered: map[string]sent{}}
+	conn.BeforeEachWait(l.renewDeadline)
+	return l
+}
+
 // Read buffers: a busy link takes many frames a read, and idle ones come in thousands.
 const (
 	busyBufferBytes = 32 << 10
@@ -60,7 +66,7 @@ func (t *trial) connect(n, bufferBytes int) ([]*link, error) {
 			defer t.closing.Done()
 			conn.Close()
 		})
-		links[i] = &link{trial: t, conn: conn, unanswered: map[string]sent{}}
+		links[i] = t.newLink(conn)
 	}
 	return links, nil
 }
@@ -73,7 +79,7 @@ func (t *trial) connectOne() (*link, error) {
 	return links[0], nil
 }
 
-// renewDeadline gives the relay the timeout from now. Doing so for every message would cost more than reading it.
+// renewDeadline gives the relay the timeout from now. It does so seldom, as moving a deadline is dear.
 func (l *link) renewDeadline() error {
 	slack := l.Settings.Timeout / 8
 	if time.Since(l.renewed) < slack {
@@ -92,9 +98,6 @@ func (l *link) write(frames []byte) error {
 
 // next returns the next message. One that refuses a subscription, and silence, are failures.
 func (l *link) next() (client.Message, error) {
-	if err := l.renewDeadline(); err != nil {
-		return client.Message{}, err
-	}
 	message, err := l.conn.Next()
 	if errors.Is(err, os.ErrDeadlineExceeded) {
 		err = fmt.Errorf("%w: silence for %s, with %d OKs and %d live events to come",

@@ -35,7 +35,7 @@ func (s *siege) publishFrom(from origin, events batch) error {
 	}
 	defer conn.Close()
 	defer context.AfterFunc(s.ctx, func() { conn.Close() })()
-	l := &link{trial: s.trial, conn: conn, unanswered: map[string]sent{}}
+	l := s.newLink(conn)
 	return l.publish(events, 4*pipelineDepth)
 }
 

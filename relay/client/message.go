@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/nbd-wtf/go-nostr"
@@ -50,7 +51,7 @@ func Parse(raw []byte) (Message, error) {
 // cutCompactEvent handles the bulk of all traffic without reading through the event.
 func cutCompactEvent(raw []byte) (Message, bool) {
 	rest, isEvent := bytes.CutPrefix(raw, []byte(`["EVENT","`))
-	end := bytes.IndexAny(rest, `"\`)
+	end := slices.IndexFunc(rest, func(c byte) bool { return c == '"' || c == '\\' })
 	if !isEvent || end < 0 || !bytes.HasPrefix(rest[end:], []byte(`",{`)) || !bytes.HasSuffix(rest, []byte(`}]`)) {
 		return Message{}, false
 	}
@@ -102,18 +103,24 @@ func decodePart[T any](parts []json.RawMessage, index int, into *T) error {
 // EventID returns the id member of an event's JSON without decoding the rest, or nil if it finds none.
 // The result points into event.
 func EventID(event []byte) []byte {
-	const space = " \t\r\n"
 	for found := true; found; {
 		// Quotes inside strings are escaped, so "id" followed by a colon can only be a member's name.
 		_, event, found = bytes.Cut(event, []byte(`"id"`))
-		if value, isName := bytes.CutPrefix(bytes.TrimLeft(event, space), []byte(":")); isName {
-			value, isString := bytes.CutPrefix(bytes.TrimLeft(value, space), []byte(`"`))
+		if value, isName := bytes.CutPrefix(skipSpace(event), []byte(":")); isName {
+			value, isString := bytes.CutPrefix(skipSpace(value), []byte(`"`))
 			if id, _, closed := bytes.Cut(value, []byte(`"`)); isString && closed {
 				return id
 			}
 		}
 	}
 	return nil
+}
+
+func skipSpace(text []byte) []byte {
+	for len(text) > 0 && text[0] <= ' ' {
+		text = text[1:]
+	}
+	return text
 }
 
 // EventMessage returns the EVENT message that publishes event.

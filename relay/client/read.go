@@ -35,11 +35,16 @@ func (c *Conn) Read() ([]byte, error) {
 	return message, nil
 }
 
+// BeforeEachWait sets a function to run whenever a read must go to the socket, where it can
+// move a deadline at less cost than before each message. Its error fails the read.
+func (c *Conn) BeforeEachWait(run func() error) { c.in.beforeWait = run }
+
 // reader cuts messages out of one buffer. It consumes only whole frames, so a timeout loses nothing.
 type reader struct {
-	socket   net.Conn
-	out      *writer
-	maxBytes int
+	socket     net.Conn
+	out        *writer
+	maxBytes   int
+	beforeWait func() error // optional
 
 	buffer    []byte
 	unread    []byte
@@ -124,6 +129,11 @@ func (r *reader) header() (ws.Header, error) {
 func (r *reader) fill(n int) error {
 	if len(r.unread) >= n {
 		return nil
+	}
+	if r.beforeWait != nil {
+		if err := r.beforeWait(); err != nil {
+			return err
+		}
 	}
 	if len(r.buffer) < n {
 		r.buffer = make([]byte, n+n/4)
