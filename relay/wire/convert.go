@@ -2,7 +2,6 @@ package wire
 
 import (
 	"bytes"
-	"encoding/hex"
 	"encoding/json/jsontext"
 	"errors"
 	"sync"
@@ -56,7 +55,7 @@ func appendUnescaped(dst, escaped []byte) []byte {
 func (p Packed) Unpack() *Event {
 	t := textsPool.Get().(*texts)
 	defer textsPool.Put(t)
-	t.joined, t.ends, t.tagEnds = hex.AppendEncode(t.joined[:0], p[:createdAt]), t.ends[:0], t.tagEnds[:0]
+	t.joined, t.ends, t.tagEnds = appendHex(t.joined[:0], p[:createdAt]), t.ends[:0], t.tagEnds[:0]
 	for position, text := range p.elements() {
 		if position == 0 {
 			t.tagEnds = append(t.tagEnds, 0)

@@ -37,32 +37,6 @@ func ParseKey(text string) (key Key, ok bool) {
 	return key, ok
 }
 
-// lowerHex maps a lowercase hex digit to its value, and any other byte to 0xff.
-var lowerHex = func() (table [256]byte) {
-	for i := range table {
-		table[i] = 0xff
-	}
-	for value, digit := range []byte("0123456789abcdef") {
-		table[digit] = byte(value)
-	}
-	return table
-}()
-
-// decodeHex fills dst from text. Unlike encoding/hex it refuses uppercase,
-// which would give one key many spellings.
-func decodeHex[T string | []byte](dst []byte, text T) bool {
-	if len(text) != 2*len(dst) {
-		return false
-	}
-	var seen byte
-	for i := range dst {
-		high, low := lowerHex[text[2*i]], lowerHex[text[2*i+1]]
-		dst[i] = high<<4 | low
-		seen |= high | low
-	}
-	return seen <= 0x0f
-}
-
 // Event is a well-formed event in both of its forms: go-nostr's, which policies
 // and indexes read, and the packed one, which is stored, matched and sent.
 // It is shared between goroutines and must not be changed.

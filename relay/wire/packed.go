@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"encoding/binary"
-	"encoding/hex"
 	"iter"
 	"strconv"
 )
@@ -76,13 +75,13 @@ func digits(n int64) (count int) {
 
 // AppendJSON appends the event as a JSON object with its seven fields.
 func (p Packed) AppendJSON(dst []byte) []byte {
-	dst = hex.AppendEncode(append(dst, `{"id":"`...), p[:authorAt])
-	dst = hex.AppendEncode(append(dst, `","pubkey":"`...), p[authorAt:sigAt])
+	dst = appendHex(append(dst, `{"id":"`...), p[:authorAt])
+	dst = appendHex(append(dst, `","pubkey":"`...), p[authorAt:sigAt])
 	dst = strconv.AppendInt(append(dst, `","created_at":`...), p.CreatedAt(), 10)
 	dst = strconv.AppendInt(append(dst, `,"kind":`...), int64(p.Kind()), 10)
 	dst = append(append(dst, `,"tags":`...), p.tagsJSON()...)
 	dst = append(append(dst, `,"content":`...), p.contentJSON()...)
-	dst = hex.AppendEncode(append(dst, `,"sig":"`...), p[sigAt:createdAt])
+	dst = appendHex(append(dst, `,"sig":"`...), p[sigAt:createdAt])
 	return append(dst, `"}`...)
 }
 
@@ -94,7 +93,7 @@ func (p Packed) MarshalJSON() ([]byte, error) {
 // HasOwnID reports whether the id is the NIP-01 hash of the other fields.
 func (p Packed) HasOwnID() bool {
 	var start [96]byte
-	text := hex.AppendEncode(append(start[:0], `[0,"`...), p[authorAt:sigAt])
+	text := appendHex(append(start[:0], `[0,"`...), p[authorAt:sigAt])
 	text = strconv.AppendInt(append(text, `",`...), p.CreatedAt(), 10)
 	text = strconv.AppendInt(append(text, ','), int64(p.Kind()), 10)
 	hash := sha256.New()
