@@ -5,7 +5,6 @@ import (
 	"os"
 	"runtime"
 	"slices"
-	"syscall"
 	"time"
 )
 
@@ -48,7 +47,7 @@ func (c *Conn) Flush() {
 func (c *Conn) tryWrite(data []byte) (written int) {
 	if c.raw != nil {
 		_ = c.raw.Write(func(fd uintptr) bool {
-			written, _ = syscall.Write(int(fd), data)
+			written, _ = c.pool.watch.write(fd, data)
 			return true
 		})
 	}

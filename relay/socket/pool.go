@@ -14,6 +14,7 @@ type Pool struct {
 	used         atomic.Int64
 	total, queue atomic.Int64 // limits
 	exceeded     chan struct{}
+	watch        watch
 }
 
 // NewPool returns a pool, which needs SetLimits before use.

@@ -81,7 +81,7 @@ func (c *Conn) receive() (buffer *[]byte, err error) {
 		err = c.raw.Read(func(fd uintptr) bool {
 			buffer = c.pool.Buffer()
 			for readErr = syscall.EINTR; errors.Is(readErr, syscall.EINTR); {
-				n, readErr = syscall.Read(int(fd), (*buffer)[:bufferSize])
+				n, readErr = c.pool.watch.read(fd, (*buffer)[:bufferSize])
 			}
 			if errors.Is(readErr, syscall.EAGAIN) {
 				c.pool.Recycle(buffer)
