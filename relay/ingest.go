@@ -49,6 +49,7 @@ type intake struct {
 	received time.Time
 	arrivals []arrival
 	checks   []verify.Check
+	storable int            // how many of the checks are of events for the disk
 	writes   []*store.Write // not submitted yet
 }
 
@@ -78,7 +79,7 @@ func (c *connection) admitIntake() {
 		return
 	}
 	c.screen(in)
-	c.verify(in.checks)
+	c.verify(in)
 	checks := in.checks
 	for i := range in.arrivals {
 		a := &in.arrivals[i]
@@ -91,14 +92,19 @@ func (c *connection) admitIntake() {
 	}
 	c.submit()
 	clear(in.arrivals)
-	in.arrivals, in.checks, c.intake = in.arrivals[:0], in.checks[:0], nil
+	in.arrivals, in.checks, in.storable, c.intake = in.arrivals[:0], in.checks[:0], 0, nil
 	intakes.Put(in)
 }
 
-func (c *connection) verify(checks []verify.Check) {
+func (c *connection) verify(in *intake) {
+	checks := in.checks
 	if c.signatures.forged && len(checks) > 0 {
 		c.flush()
-		defer c.relay.takeTurn()()
+		defer c.relay.heavyWork.take()()
+	} else if in.storable >= bulkEvents {
+		c.flush()
+		defer c.relay.bulkWork.take()()
+		c.relay.Store.AwaitShortQueue()
 	}
 	if c.signatures.clean() {
 		c.relay.Verifier.VerifyInCompany(checks)
@@ -128,6 +134,9 @@ func (c *connection) screen(in *intake) {
 			a.accepted, a.reason = store.Duplicate.Verdict()
 		} else if a.reason = c.judgeUnsigned(a.event); a.reason == "" {
 			in.checks = append(in.checks, signatureCheck(a.event.Packed))
+			if !wire.IsEphemeral(a.kind) {
+				in.storable++
+			}
 		}
 	}
 }

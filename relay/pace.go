@@ -14,6 +14,8 @@ const (
 	shortestPause = 5 * time.Millisecond
 	// longScan is the work from which a query takes turns with other long ones. A game's log stays well below.
 	longScan = 1 << 16
+	// bulkEvents is the number of new events to store, in one read, from which a connection gives way to others.
+	bulkEvents = 16
 	// tagsPerEvent is how many tags cost the store about as much as a whole event.
 	tagsPerEvent = 8
 	// forgeryWeight is how many other wasted messages a forged signature counts as.
@@ -51,10 +53,13 @@ func (c *connection) isHeavy(amount, rate int, now time.Time) bool {
 	return c.counted*50 > rate*int(limit.Patience/time.Second)
 }
 
-// takeTurn waits for one of the cores that heavy work may use, and returns how to give it back.
-func (r *Relay) takeTurn() (done func()) {
-	r.heavyWork <- struct{}{}
-	return func() { <-r.heavyWork }
+// cores bounds how many goroutines do one sort of work at once.
+type cores chan struct{}
+
+// take waits its turn for a core, and returns how to give it back.
+func (c cores) take() (done func()) {
+	c <- struct{}{}
+	return func() { <-c }
 }
 
 func (c *connection) sleep(d time.Duration) {
@@ -80,7 +85,7 @@ func (c *connection) step(query *store.Query, yield func(store.Record) bool) err
 	}
 	before := query.Work()
 	if before >= longScan {
-		defer c.relay.takeTurn()()
+		defer c.relay.heavyWork.take()()
 	}
 	err := query.Step(yield)
 	charge := c.relay.addresses.Spend(c.address, limit.Work, query.Work()-before, &c.relay.settings.Load().Rates, c.relay.Clock.Now())

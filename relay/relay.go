@@ -53,7 +53,10 @@ type Relay struct {
 	committed socket.Flusher
 	// heavyWork has a slot for each core but one, so that long scans and
 	// forgers' signatures never take all from live games.
-	heavyWork chan struct{}
+	heavyWork cores
+	// bulkWork has a slot for each core. Go's scheduler has no priorities, so without it the
+	// writer and every live game would queue behind all connections that publish in bulk.
+	bulkWork cores
 
 	mu          sync.Mutex
 	connections map[*connection]struct{}
@@ -66,7 +69,8 @@ type Relay struct {
 func New(options Options, settings Settings) *Relay {
 	r := &Relay{
 		Options: options, replays: newReplaySet(), addresses: limit.NewTable(), pool: socket.NewPool(),
-		heavyWork: make(chan struct{}, max(runtime.GOMAXPROCS(0)-1, 1)), connections: map[*connection]struct{}{},
+		heavyWork: make(cores, max(runtime.GOMAXPROCS(0)-1, 1)), bulkWork: make(cores, runtime.GOMAXPROCS(0)),
+		connections: map[*connection]struct{}{},
 	}
 	r.Configure(settings)
 	r.Store.Listen((*commitListener)(r))

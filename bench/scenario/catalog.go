@@ -36,6 +36,7 @@ func All() []Scenario {
 		{Name: "serial-gm", run: serialGM, Summary: "one GM publishing strictly one event at a time"},
 		{Name: "churn", run: churn, Summary: "lobbies and heads of 256 games, rewritten over and over"},
 		{Name: "broad-query", run: broadQuery, Summary: "turns while another client keeps reading 5,000 events"},
+		{Name: "bulk", run: besideBulk, Summary: "turns while 64 connections pipeline 256 other games"},
 		{Name: "connections", run: manyConnections, Summary: "turns beside 10,000 connections, then one event to them all"},
 		{Name: "api", OnRequest: true, run: apiRoutes, Summary: "each route of the HTTP API, on a library of 200,000 puzzles and 10,000 games"},
 		{Name: "pages", OnRequest: true, run: pages, Summary: "each HTML page, on the library"},

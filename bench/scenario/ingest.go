@@ -1,6 +1,10 @@
 package scenario
 
-import "gamerelay/bench/traffic"
+import (
+	"github.com/nbd-wtf/go-nostr"
+
+	"gamerelay/bench/traffic"
+)
 
 const (
 	ingestConnections = 64
@@ -11,10 +15,15 @@ func ingest(t *trial) error { return ingestGamesAt(t, t.size(100), pipelineDepth
 
 func ingestWaiting(t *trial) error { return ingestGamesAt(t, t.size(50), 1) }
 
-// ingestGamesAt sends each game whole on one connection, so that its log has one right order.
-func ingestGamesAt(t *trial, rounds, depth int) error {
+// castLanes puts each game whole on one connection, so that its log has one right order.
+func (t *trial) castLanes(rounds int) ([]traffic.Game, [][]*nostr.Event) {
 	games := t.cast(t.crowd(ingestGames), traffic.GameOptions{Rounds: rounds})
-	if err := t.measureIngest(deal(pick(games, isStored), t.crowd(ingestConnections)), depth); err != nil {
+	return games, deal(pick(games, isStored), t.crowd(ingestConnections))
+}
+
+func ingestGamesAt(t *trial, rounds, depth int) error {
+	games, lanes := t.castLanes(rounds)
+	if err := t.measureIngest(lanes, depth); err != nil {
 		return err
 	}
 	logs := make([]gameLog, len(games))

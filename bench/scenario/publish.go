@@ -85,31 +85,48 @@ func (l *link) accountOK(ok client.Message) error {
 	return nil
 }
 
-// publishAll times the sending of each lane on a connection of its own, then reads everything back.
-// It returns how long each event waited for its OK.
-func (t *trial) publishAll(lanes [][]*nostr.Event, depth int) ([]time.Duration, error) {
+// publishers are connections that each have a lane of events to send.
+type publishers struct {
+	*trial
+	lanes   [][]*nostr.Event
+	links   []*link
+	batches []batch
+}
+
+func (t *trial) newPublishers(lanes [][]*nostr.Event) (*publishers, error) {
 	links, err := t.connect(len(lanes), busyBufferBytes)
-	if err != nil {
+	p := &publishers{trial: t, lanes: lanes, links: links}
+	for _, lane := range lanes {
+		p.batches = append(p.batches, newBatch(lane))
+	}
+	return p, err
+}
+
+func (p *publishers) run(depth int) error {
+	return p.together(len(p.links), func(i int) error { return p.links[i].publish(p.batches[i], depth) })
+}
+
+// check reads everything back, and returns how long each event waited for its OK.
+func (p *publishers) check() (delays []time.Duration, err error) {
+	if err := p.settle(p.links...); err != nil {
 		return nil, err
 	}
-	batches := make([]batch, len(lanes))
-	for i, lane := range lanes {
-		batches[i] = newBatch(lane)
-	}
-	err = t.timed(func() error {
-		return t.together(len(links), func(i int) error { return links[i].publish(batches[i], depth) })
-	})
-	if err != nil {
-		return nil, err
-	}
-	if err := t.settle(links...); err != nil {
-		return nil, err
-	}
-	var delays []time.Duration
-	for _, l := range links {
+	for _, l := range p.links {
 		delays = append(delays, l.okDelays...)
 	}
-	return delays, t.checkStored(slices.Concat(lanes...))
+	return delays, p.checkStored(slices.Concat(p.lanes...))
+}
+
+// publishAll times the sending of each lane on a connection of its own, and returns what check does.
+func (t *trial) publishAll(lanes [][]*nostr.Event, depth int) ([]time.Duration, error) {
+	p, err := t.newPublishers(lanes)
+	if err != nil {
+		return nil, err
+	}
+	if err := t.timed(func() error { return p.run(depth) }); err != nil {
+		return nil, err
+	}
+	return p.check()
 }
 
 // measureIngest is publishAll with its figures reported.

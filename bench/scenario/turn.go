@@ -85,15 +85,17 @@ func (t *trial) seat(games []traffic.Game) ([]*match, error) {
 	return matches, nil
 }
 
-// play acts both sides in one goroutine, so that a turn includes no hand-off inside the tool.
 func (m *match) play() (err error) {
-	m.delays, err = sample(len(m.moves.events), func(turn int) error {
-		if err := pass(m.moves, turn, m.players, m.gm); err != nil {
-			return err
-		}
-		return pass(m.deltas, turn, m.gm, m.players)
-	})
+	m.delays, err = sample(len(m.moves.events), m.playTurn)
 	return err
+}
+
+// playTurn acts both sides in one goroutine, so that a turn includes no hand-off inside the tool.
+func (m *match) playTurn(turn int) error {
+	if err := pass(m.moves, turn, m.players, m.gm); err != nil {
+		return err
+	}
+	return pass(m.deltas, turn, m.gm, m.players)
 }
 
 // pass sends event i of the batch on one link and waits for it on the other.

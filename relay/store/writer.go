@@ -10,6 +10,8 @@ import (
 const (
 	maxQueuedBytes = 16 << 20
 	maxBatchBytes  = 1 << 20
+	// shortQueueBytes is enough to make a sync cheap, and takes a few milliseconds to apply.
+	shortQueueBytes = 256 << 10
 )
 
 // ErrStopped fails the writes submitted after Run has been told to stop.
@@ -20,6 +22,14 @@ func (s *Store) Submit(writes ...*Write) {
 	if !s.queue.push(writes) {
 		s.Fail(writes, ErrStopped)
 	}
+}
+
+// AwaitShortQueue waits until little is queued. A caller with many writes to come
+// does so before each lot, and then the writes of others never wait long behind its own.
+func (s *Store) AwaitShortQueue() {
+	s.queue.mu.Lock()
+	defer s.queue.mu.Unlock()
+	s.queue.awaitLess(shortQueueBytes)
 }
 
 // Await submits one write, whose Done it sets, and waits for its outcome. It
@@ -86,13 +96,17 @@ func newQueue() *queue {
 	return q
 }
 
+// awaitLess needs the lock. It also returns once the queue is closed.
+func (q *queue) awaitLess(bytes int) {
+	for q.bytes >= bytes && !q.closed {
+		q.drained.Wait()
+	}
+}
+
 func (q *queue) push(writes []*Write) (queued bool) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	for q.bytes >= maxQueuedBytes && !q.closed {
-		q.drained.Wait()
-	}
-	if q.closed {
+	if q.awaitLess(maxQueuedBytes); q.closed {
 		return false
 	}
 	for _, w := range writes {
