@@ -3,6 +3,7 @@ package kv
 import (
 	"bytes"
 	"hash/maphash"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -91,7 +92,7 @@ func (s *sieve) renew(db *DB) {
 		return
 	}
 	capacity := leastKeys
-	for s.current != nil && capacity < min(2*s.current.held(), mostKeys) {
+	for expected := s.expectedKeys(db); capacity < min(2*expected, mostKeys); {
 		capacity *= 2
 	}
 	snapshot := db.Snapshot()
@@ -101,6 +102,19 @@ func (s *sieve) renew(db *DB) {
 		defer snapshot.Release()
 		s.fill(next, snapshot)
 	})
+}
+
+// expectedKeys errs on the high side at first, where a low guess would mean scanning all keys twice.
+func (s *sieve) expectedKeys(db *DB) (keys int) {
+	if s.current != nil {
+		return s.current.held()
+	}
+	for _, table := range db.badger.Tables() {
+		if slices.ContainsFunc(s.spaces, func(space byte) bool { return table.Left[0] <= space && space <= table.Right[0] }) {
+			keys += int(table.KeyCount)
+		}
+	}
+	return keys
 }
 
 // fill makes f the current filter, unless the store is closing or damaged.

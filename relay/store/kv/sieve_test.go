@@ -68,10 +68,8 @@ func TestTheSieveHidesNoKeyWhileItIsRenewed(t *testing.T) {
 		}
 		snapshot.Release()
 	}
-	for range 2 { // the first filling after a start only finds the size
-		db.sieve.filling.Wait()
-		commitRange(t, db, 0, 1, true)
-	}
+	db.sieve.filling.Wait()
+	commitRange(t, db, 0, 1, true) // renews a filter that was outgrown while it was being filled
 	db.sieve.filling.Wait()
 	snapshot, passed := db.Snapshot(), 0
 	for n := range keys {
@@ -83,6 +81,21 @@ func TestTheSieveHidesNoKeyWhileItIsRenewed(t *testing.T) {
 	snapshot.Release()
 	if passed > keys/20 {
 		t.Errorf("%d of %d absent keys were left to Badger", passed, keys)
+	}
+	closeSieved(t, db)
+}
+
+func TestOneFillingIsEnoughAfterAStart(t *testing.T) {
+	const keys = 5 * leastKeys
+	dir := t.TempDir()
+	db := openSieved(t, dir)
+	commitRange(t, db, 0, keys, true)
+	closeSieved(t, db)
+	db = openSieved(t, dir)
+	commitRange(t, db, keys, keys+1, true)
+	db.sieve.filling.Wait()
+	if f := db.sieve.current; f.isOutgrown() || f.capacity > 4*keys {
+		t.Errorf("the first filter is for %d keys, and the store has %d", f.capacity, f.added)
 	}
 	closeSieved(t, db)
 }
