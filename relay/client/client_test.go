@@ -130,6 +130,18 @@ func TestPingDoesNotStallReadingBehindABlockedWrite(t *testing.T) {
 	wantFrame(t, relay, ws.OpPong, "there?")
 }
 
+func TestAWaitIsAnnouncedOnceAndNotAgainForPings(t *testing.T) {
+	conn, relay := connect(t, client.Dialer{ReadBufferBytes: 1}, nil)
+	waits := 0
+	conn.BeforeEachWait(func() error { waits++; return nil })
+	for i, text := range []string{"one", "two"} {
+		write(t, relay, append(bytes.Repeat(frame(ws.OpPing, true, "there?"), 5), texts(text)...))
+		if wantRead(t, conn, text); waits != i+1 {
+			t.Errorf("%d waits for %d messages", waits, i+1)
+		}
+	}
+}
+
 func TestTimeoutAtAnyByteLosesNothing(t *testing.T) {
 	conn, relay := connect(t, client.Dialer{}, nil)
 	message := strings.Repeat("x", 200)

@@ -35,8 +35,8 @@ func (c *Conn) Read() ([]byte, error) {
 	return message, nil
 }
 
-// BeforeEachWait sets a function to run whenever a read must go to the socket, where it can
-// move a deadline at less cost than before each message. Its error fails the read.
+// BeforeEachWait sets a function to run once for each message that must be waited for, where it
+// can move a deadline at less cost than before every message. Its error fails the read.
 func (c *Conn) BeforeEachWait(run func() error) { c.in.beforeWait = run }
 
 // reader cuts messages out of one buffer. It consumes only whole frames, so a timeout loses nothing.
@@ -51,6 +51,7 @@ type reader struct {
 	state     ws.State // StateFragmented inside a fragmented message
 	fragments []byte
 	closed    *CloseError
+	waited    bool // for this message; pings do not start a new wait
 
 	// Scratch space, kept here so that reading a header does not allocate.
 	headerSource bytes.Reader
@@ -58,7 +59,7 @@ type reader struct {
 }
 
 func (r *reader) message() ([]byte, error) {
-	for r.closed == nil {
+	for r.waited = false; r.closed == nil; {
 		header, payload, err := r.frame()
 		if err != nil {
 			return nil, fmt.Errorf("read from relay: %w", err)
@@ -130,7 +131,8 @@ func (r *reader) fill(n int) error {
 	if len(r.unread) >= n {
 		return nil
 	}
-	if r.beforeWait != nil {
+	if r.beforeWait != nil && !r.waited {
+		r.waited = true
 		if err := r.beforeWait(); err != nil {
 			return err
 		}
