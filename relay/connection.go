@@ -39,6 +39,7 @@ type connection struct {
 	counted       int           // events and queries
 	countedSince  time.Time
 	signatures    signatureRecord
+	lots          lots
 	filterBytes   int
 	answerWrite   func(*store.Write) // made once, not for each event
 

@@ -49,7 +49,7 @@ type intake struct {
 	received time.Time
 	arrivals []arrival
 	checks   []verify.Check
-	storable int            // how many of the checks are of events for the disk
+	load     int            // on the store, if the signatures hold
 	writes   []*store.Write // not submitted yet
 }
 
@@ -92,7 +92,7 @@ func (c *connection) admitIntake() {
 	}
 	c.submit()
 	clear(in.arrivals)
-	in.arrivals, in.checks, in.storable, c.intake = in.arrivals[:0], in.checks[:0], 0, nil
+	in.arrivals, in.checks, in.load, c.intake = in.arrivals[:0], in.checks[:0], 0, nil
 	intakes.Put(in)
 }
 
@@ -101,7 +101,7 @@ func (c *connection) verify(in *intake) {
 	if c.signatures.forged && len(checks) > 0 {
 		c.flush()
 		defer c.relay.heavyWork.take()()
-	} else if in.storable >= bulkEvents {
+	} else if c.lots.isBulk(in.load, in.received) {
 		c.flush()
 		defer c.relay.bulkWork.take()()
 		c.relay.Store.AwaitShortQueue()
@@ -134,9 +134,7 @@ func (c *connection) screen(in *intake) {
 			a.accepted, a.reason = store.Duplicate.Verdict()
 		} else if a.reason = c.judgeUnsigned(a.event); a.reason == "" {
 			in.checks = append(in.checks, signatureCheck(a.event.Packed))
-			if !wire.IsEphemeral(a.kind) {
-				in.storable++
-			}
+			in.load += storeLoad(a.event)
 		}
 	}
 }

@@ -14,8 +14,6 @@ const (
 	shortestPause = 5 * time.Millisecond
 	// longScan is the work from which a query takes turns with other long ones. A game's log stays well below.
 	longScan = 1 << 16
-	// bulkEvents is the number of new events to store, in one read, from which a connection gives way to others.
-	bulkEvents = 16
 	// tagsPerEvent is how many tags cost the store about as much as a whole event.
 	tagsPerEvent = 8
 	// forgeryWeight is how many other wasted messages a forged signature counts as.

@@ -24,12 +24,15 @@ func (s *Store) Submit(writes ...*Write) {
 	}
 }
 
-// AwaitShortQueue waits until little is queued. A caller with many writes to come
-// does so before each lot, and then the writes of others never wait long behind its own.
+// AwaitShortQueue is for a caller with many writes to come, so that others need not queue behind them all.
+// It waits until little is left of what is queued now. Later writes do not count, or they could keep it waiting for ever.
 func (s *Store) AwaitShortQueue() {
-	s.queue.mu.Lock()
-	defer s.queue.mu.Unlock()
-	s.queue.awaitLess(shortQueueBytes)
+	q := s.queue
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	for end := q.taken + q.bytes; end-q.taken >= shortQueueBytes && !q.closed; {
+		q.drained.Wait()
+	}
 }
 
 // Await submits one write, whose Done it sets, and waits for its outcome. It
@@ -86,7 +89,7 @@ type queue struct {
 	mu              sync.Mutex
 	filled, drained sync.Cond
 	writes          []*Write
-	bytes           int
+	bytes, taken    int // queued now, and taken ever
 	closed          bool
 }
 
@@ -96,17 +99,13 @@ func newQueue() *queue {
 	return q
 }
 
-// awaitLess needs the lock. It also returns once the queue is closed.
-func (q *queue) awaitLess(bytes int) {
-	for q.bytes >= bytes && !q.closed {
-		q.drained.Wait()
-	}
-}
-
 func (q *queue) push(writes []*Write) (queued bool) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if q.awaitLess(maxQueuedBytes); q.closed {
+	for q.bytes >= maxQueuedBytes && !q.closed {
+		q.drained.Wait()
+	}
+	if q.closed {
 		return false
 	}
 	for _, w := range writes {
@@ -132,7 +131,7 @@ func (q *queue) take() []*Write {
 		bytes += q.writes[count].size()
 	}
 	batch := q.writes[:count:count]
-	q.writes, q.bytes = q.writes[count:], q.bytes-bytes
+	q.writes, q.bytes, q.taken = q.writes[count:], q.bytes-bytes, q.taken+bytes
 	q.drained.Broadcast()
 	return batch
 }

@@ -23,6 +23,9 @@ func TestBulkWaitsForAShortQueueAndOthersDoNot(t *testing.T) {
 			if synctest.Wait(); passed.Load() {
 				t.Errorf("%s: bulk passed a long queue", name)
 			}
+			for s.queue.bytes < 2*maxBatchBytes { // more than one take, and all of it later
+				s.Submit(new(Write))
+			}
 			relieve(s.queue)
 			if synctest.Wait(); !passed.Load() {
 				t.Errorf("%s: bulk still waits", name)
