@@ -13,11 +13,11 @@ func TestEachPeriodStartsWithAnOrdinaryCall(t *testing.T) {
 			if w.covers() {
 				t.Fatalf("period %d: the first call was covered by no timer", period)
 			}
-			time.Sleep(watchPeriod - 1)
+			time.Sleep(watchPeriod - time.Nanosecond)
 			if !w.covers() {
 				t.Fatalf("period %d: a call before the timer was not covered", period)
 			}
-			time.Sleep(1)
+			time.Sleep(time.Nanosecond)
 			synctest.Wait()
 		}
 	})
