@@ -95,11 +95,14 @@ type publishers struct {
 
 func (t *trial) newPublishers(lanes [][]*nostr.Event) (*publishers, error) {
 	links, err := t.connect(len(lanes), busyBufferBytes)
+	if err != nil {
+		return nil, err
+	}
 	p := &publishers{trial: t, lanes: lanes, links: links}
 	for _, lane := range lanes {
 		p.batches = append(p.batches, newBatch(lane))
 	}
-	return p, err
+	return p, nil
 }
 
 func (p *publishers) run(depth int) error {
