@@ -121,7 +121,7 @@ func (env Environment) serveHTTP(ctx context.Context, listener net.Listener, han
 		ReadHeaderTimeout: 10 * time.Second,
 		IdleTimeout:       2 * time.Minute,
 		MaxHeaderBytes:    16 << 10,
-		ConnState:         new(waitingRoom).track,
+		ConnState:         trackWaiting(),
 		ErrorLog:          slog.NewLogLogger(env.Log.Handler(), slog.LevelWarn),
 	}
 	failed := make(chan error, 1)

@@ -5,41 +5,93 @@ import (
 	"net"
 	"net/http"
 	"sync"
+	"time"
 )
 
-// maxWaiting connections may be without a whole request, each holding buffers and headers so far.
-const maxWaiting = 1024
+const (
+	// maxWaiting connections may be without a first request, and as many between
+	// requests. Each holds buffers and its headers so far.
+	maxWaiting = 1024
+	// firstRequestGrace lets the relay catch up with a burst of clients. Silent ones
+	// can slow accepting to maxWaiting in this time, so it is short.
+	firstRequestGrace = 250 * time.Millisecond
+)
 
-// waitingRoom closes the connection that has gone longest without a request when
-// there are too many. Refusing the newest instead would let slow clients lock everyone out.
+// trackWaiting returns an http.Server's ConnState. The server calls it for a
+// new connection before it accepts the next, so a full room holds back accepting.
+func trackWaiting() func(net.Conn, http.ConnState) {
+	fresh, idle := newWaitingRoom(firstRequestGrace), newWaitingRoom(0)
+	return func(conn net.Conn, state http.ConnState) {
+		fresh.leave(conn)
+		idle.leave(conn)
+		if state == http.StateNew {
+			fresh.enter(conn)
+		} else if state == http.StateIdle {
+			idle.enter(conn)
+		}
+	}
+}
+
+// waitingRoom closes the connection that has gone longest without a request when there are too
+// many, once that has had its grace. Refusing the newest instead would let slow clients lock everyone out.
 type waitingRoom struct {
+	grace   time.Duration
+	vacated chan struct{}
+
 	mu     sync.Mutex
-	queue  list.List // of net.Conn, oldest first
+	queue  list.List // of waiter, oldest first
 	places map[net.Conn]*list.Element
 }
 
-// track is an http.Server's ConnState.
-func (w *waitingRoom) track(conn net.Conn, state http.ConnState) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.leave(conn)
-	if state != http.StateNew && state != http.StateIdle {
-		return
-	}
-	if w.places == nil {
-		w.places = map[net.Conn]*list.Element{}
-	}
-	w.places[conn] = w.queue.PushBack(conn)
-	if w.queue.Len() > maxWaiting {
-		oldest := w.queue.Front().Value.(net.Conn)
-		w.leave(oldest)
-		_ = oldest.Close() // fails only if it has closed already
+type waiter struct {
+	conn      net.Conn
+	safeUntil time.Time
+}
+
+func newWaitingRoom(grace time.Duration) *waitingRoom {
+	return &waitingRoom{grace: grace, vacated: make(chan struct{}, 1), places: map[net.Conn]*list.Element{}}
+}
+
+func (w *waitingRoom) enter(conn net.Conn) {
+	for wait := w.tryEnter(conn); wait > 0; wait = w.tryEnter(conn) {
+		select {
+		case <-w.vacated:
+		case <-time.After(wait):
+		}
 	}
 }
 
+// tryEnter gives the connection a place, or else returns how long the oldest may keep its own.
+func (w *waitingRoom) tryEnter(conn net.Conn) (wait time.Duration) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.queue.Len() == maxWaiting {
+		oldest := w.queue.Front().Value.(waiter)
+		if wait = time.Until(oldest.safeUntil); wait > 0 {
+			return wait
+		}
+		w.remove(oldest.conn)
+		_ = oldest.conn.Close() // fails only if it has closed already
+	}
+	w.places[conn] = w.queue.PushBack(waiter{conn, time.Now().Add(w.grace)})
+	return 0
+}
+
 func (w *waitingRoom) leave(conn net.Conn) {
-	if place, waiting := w.places[conn]; waiting {
-		w.queue.Remove(place)
-		delete(w.places, conn)
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.remove(conn)
+}
+
+func (w *waitingRoom) remove(conn net.Conn) {
+	place, waiting := w.places[conn]
+	if !waiting {
+		return
+	}
+	w.queue.Remove(place)
+	delete(w.places, conn)
+	select {
+	case w.vacated <- struct{}{}:
+	default:
 	}
 }
