@@ -32,6 +32,7 @@ func All() []Scenario {
 		{Name: "unrelated", run: unrelated, Summary: "ephemeral events beside 10,000 unrelated subscriptions"},
 		{Name: "new-keys", run: newKeys, Summary: "pipelined ingest, every event from a new key"},
 		{Name: "hot-keys", run: hotKeys, Summary: "pipelined ingest, 4,096 busy keys taking turns"},
+		{Name: "many-keys", run: manyKeys, Summary: "the same with 16,384, too many for a cache of tables"},
 		{Name: "large-deltas", run: largeDeltas, Summary: "deltas of 140 KB to six players"},
 		{Name: "serial-gm", run: serialGM, Summary: "one GM publishing strictly one event at a time"},
 		{Name: "churn", run: churn, Summary: "lobbies and heads of 256 games, rewritten over and over"},

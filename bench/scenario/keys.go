@@ -19,6 +19,12 @@ func hotKeys(t *trial) error {
 	return ingestMovesBy(t, keys, keys*t.size(24))
 }
 
+// manyKeys has over twice as many as gamerelay keeps tables for by default.
+func manyKeys(t *trial) error {
+	keys := t.crowd(16_384)
+	return ingestMovesBy(t, keys, keys*t.size(6))
+}
+
 // ingestMovesBy pipelines moves signed by unseated keys in rotation, which NIP-GM allows for hot-join.
 func ingestMovesBy(t *trial, keys, events int) error {
 	games := t.cast(t.crowd(ingestGames), traffic.GameOptions{Rounds: 1, Unfinished: true})

@@ -44,8 +44,10 @@ func BenchmarkCold(b *testing.B) {
 
 func BenchmarkHot(b *testing.B) {
 	checks := signedBy(b, 512, func(int) int { return 0 })
-	v := withTable(checks[0].PubKey)
-	timeChecks(b, checks, func() *Verifier { return v })
+	for name, blocks := range map[string]int{"small": smallBlocks, "large": largeBlocks} {
+		v := withTable(checks[0].PubKey, blocks)
+		b.Run(name, func(b *testing.B) { timeChecks(b, checks, func() *Verifier { return v }) })
+	}
 }
 
 // BenchmarkGames starts with an empty cache: 3 GMs sign 60% of events and 100 players about 40 each.
@@ -62,14 +64,14 @@ func BenchmarkGames(b *testing.B) {
 // BenchmarkMoreKeysThanFit has three times as many hot keys as tables.
 func BenchmarkMoreKeysThanFit(b *testing.B) {
 	random := rand.New(rand.NewPCG(1, 2))
-	checks := signedBy(b, 4000, func(int) int { return random.IntN(150) })
+	checks := signedBy(b, 4000, func(int) int { return random.IntN(500) })
 	timeChecks(b, checks, func() *Verifier { return New(smallCache) })
 }
 
 func BenchmarkBuild(b *testing.B) {
 	key := signed(b, secretOf(0), 0).PubKey
 	point, _ := liftX(&key)
-	for name, blocks := range map[string]int{"key": keyBlocks, "generator": generatorBlocks} {
+	for name, blocks := range map[string]int{"small": smallBlocks, "large": largeBlocks, "generator": generatorBlocks} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
 				newTable(&point, blocks, new(adder))

@@ -1,33 +1,18 @@
 package verify
 
 import (
-	"container/list"
 	"slices"
 	"sync"
 )
 
 const (
-	// signerBytes covers a signer, its list element, its map slot and its table's header.
-	signerBytes = 320
-
-	// idleFactor keeps a full cache from thrashing: a key gives up its place only if it has
+	// idleFactor keeps a full tier from thrashing: a key gives up its place only if it has
 	// been silent this many times longer than the newcomer took, and than a turn of all keys.
-	idleFactor = 16
-
+	idleFactor = 8
 	// groupMisses bounds the cold checks and the building that one group waits for.
 	groupMisses = 16
-)
-
-// Building is paid from a credit, counted in rough microseconds. A check with a
-// table puts in half of what it saved, and one without a thirtieth of what it
-// cost. So keys that earn a table and never use it slow checks by 3% at most, once
-// they have spent a reserve of a tenth of a second. That is for the players who
-// all come at once, as after a restart.
-const (
-	hitCredit  = 30
-	missCredit = 3
-	tableCost  = 200
-	maxCredit  = 512 * tableCost
+	// worthALargeTable is how many checks it takes for a large table to repay its building, beside a small one.
+	worthALargeTable = 32
 )
 
 // Stats describes a Verifier's cache of per-key tables.
@@ -39,50 +24,34 @@ type Stats struct {
 	Builds uint64 // tables built
 }
 
-// signer is a key that has signed validly. Its times are readings of cache.clock.
-type signer struct {
-	key      [32]byte
-	table    *table // nil for a candidate
-	tier     *tier
-	place    *list.Element
-	offered  bool // a table has been built for it before its signature was checked
-	lastSeen uint64
-}
-
-// tier is a bounded set of signers.
-type tier struct {
-	capacity int
-	signers  list.List // the latest to sign comes first
-}
-
-func (t *tier) full() bool      { return t.signers.Len() >= t.capacity }
-func (t *tier) idlest() *signer { return t.signers.Back().Value.(*signer) }
-
 // cache decides which keys have tables. A key that signs twice is nearly always
 // playing, so its second signature is checked with a new table, which three more
-// repay. Only valid signatures move a key up or keep it there, so a forger can
-// neither fill the cache nor evict from it.
+// repay: a large one if there is a place, else a small one. Only valid signatures
+// move a key up or keep it there, so a forger can neither fill the cache nor evict from it.
 type cache struct {
-	mu                   sync.Mutex
-	signers              map[[32]byte]*signer
-	candidates, earners  tier
-	clock                uint64 // valid signatures so far
-	credit               int
-	hits, misses, builds uint64
+	mu                       sync.Mutex
+	signers                  map[[32]byte]*signer
+	candidates, small, large *tier
+	clock                    uint64 // valid signatures so far
+	hits, misses, builds     uint64
 }
 
+// order asks for a table for the key of a check. The caller builds it, so that nobody else waits for that.
+type order struct{ check, blocks int }
+
 func newCache(bytes int) *cache {
-	c := &cache{signers: make(map[[32]byte]*signer), credit: maxCredit}
-	share := max(bytes, 0) / 16
-	c.candidates.capacity = share / signerBytes
-	c.earners.capacity = 15 * share / (signerBytes + keyTableBytes)
-	return c
+	share := max(bytes, 0) / 8
+	return &cache{
+		signers:    make(map[[32]byte]*signer),
+		candidates: newTier(tableSize{}, share),
+		small:      newTier(smallTables, 3*share),
+		large:      newTier(largeTables, 4*share),
+	}
 }
 
 // nextGroup returns how many of the first checks to verify together, and puts the
-// table of each, or nil, in tables. The caller builds the tables of the checks
-// listed in toBuild, so that nobody else waits for that.
-func (c *cache) nextGroup(checks []Check, tables []*table) (n int, toBuild []int) {
+// table of each, or nil, in tables.
+func (c *cache) nextGroup(checks []Check, tables []*table) (n int, orders []order) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	missed := make([][32]byte, 0, groupMisses)
@@ -97,36 +66,44 @@ func (c *cache) nextGroup(checks []Check, tables []*table) (n int, toBuild []int
 			break // by the next group it may have a table
 		}
 		tables[n], missed = nil, append(missed, key)
-		if s != nil && !s.offered && c.grant(s) {
-			s.offered, toBuild = true, append(toBuild, n)
+		if s == nil || s.offered {
+			continue
+		}
+		if blocks := c.grant(s, c.large, c.small); blocks > 0 {
+			s.offered, orders = true, append(orders, order{n, blocks})
 		}
 	}
-	c.hits += uint64(n - len(missed) + len(toBuild))
-	c.misses += uint64(len(missed) - len(toBuild))
-	return n, toBuild
+	c.hits += uint64(n - len(missed) + len(orders))
+	c.misses += uint64(len(missed) - len(orders))
+	return n, orders
 }
 
-// grant pays for a candidate's table, if there is credit and a place for it.
-func (c *cache) grant(s *signer) bool {
-	if c.credit < tableCost || c.earners.full() && !c.outpacesIdlest(s) {
-		return false
+// grant returns the blocks of the first tier that has credit and a place for a table, or zero.
+func (c *cache) grant(s *signer, tiers ...*tier) (blocks int) {
+	for _, t := range tiers {
+		if t.credit >= t.cost && (!t.full() || c.outpacesIdlest(s, t)) {
+			t.credit -= t.cost
+			c.builds++
+			s.signed = 0
+			return t.blocks
+		}
 	}
-	c.credit -= tableCost
-	c.builds++
-	return true
+	return 0
 }
 
-// outpacesIdlest reports whether the candidate, signing again now, may take the place of a key with a table.
-func (c *cache) outpacesIdlest(s *signer) bool {
-	return c.earners.signers.Len() > 0 &&
-		c.clock-c.earners.idlest().lastSeen >= idleFactor*max(c.clock-s.lastSeen, uint64(c.earners.capacity))
+// outpacesIdlest reports whether s, signing again now, may take the place of a key in t.
+func (c *cache) outpacesIdlest(s *signer, t *tier) bool {
+	turn := uint64(max(t.capacity, c.keysWithTables()))
+	return t.signers.Len() > 0 && c.clock-t.idlest().lastSeen >= idleFactor*max(c.clock-s.lastSeen, turn)
 }
+
+func (c *cache) keysWithTables() int { return c.small.signers.Len() + c.large.signers.Len() }
 
 // record counts the valid checks, and keeps the new tables that they were checked with.
-// A key gets one such table, since a forgery can waste it. From then on its table is
-// built after a valid check, one of those listed in toBuild, and recorded with that.
-func (c *cache) record(checks []Check, tables []*table) (toBuild []int) {
-	if c.earners.capacity == 0 {
+// A key gets one such table, since a forgery can waste it. Any other is ordered
+// here, after a valid check, which must then be recorded again with it.
+func (c *cache) record(checks []Check, tables []*table) (orders []order) {
+	if c.small.capacity == 0 {
 		return nil
 	}
 	c.mu.Lock()
@@ -135,53 +112,63 @@ func (c *cache) record(checks []Check, tables []*table) (toBuild []int) {
 		if !checks[i].Valid {
 			continue
 		}
-		if s := c.signers[checks[i].PubKey]; tables[i] == nil && s != nil && s.table == nil && s.offered && c.grant(s) {
-			toBuild = append(toBuild, i)
+		s, blocks := c.signers[checks[i].PubKey], 0
+		switch {
+		case s == nil:
+			s = c.admit(checks[i].PubKey)
+		case s.table == nil && s.offered && tables[i] == nil:
+			blocks = c.grant(s, c.large, c.small)
+		case s.tier == c.small && s.signed >= worthALargeTable && tables[i] == s.table:
+			blocks = c.grant(s, c.large)
+		}
+		if blocks > 0 {
+			orders = append(orders, order{i, blocks})
 		} else {
-			c.touch(checks[i].PubKey, tables[i])
+			c.touch(s, tables[i])
 		}
 	}
-	return toBuild
+	return orders
 }
 
-// touch notes a valid signature by key, checked with t if that is not nil.
-func (c *cache) touch(key [32]byte, t *table) {
-	s := c.signers[key]
-	if s == nil {
-		s = &signer{key: key, lastSeen: c.clock}
-		c.signers[key] = s
-		c.enter(s, &c.candidates)
+func (c *cache) admit(key [32]byte) *signer {
+	if c.candidates.full() {
+		c.forgetIdlest(c.candidates)
 	}
+	s := &signer{key: key, tier: c.candidates, lastSeen: c.clock}
+	c.signers[key], s.place = s, c.candidates.signers.PushFront(s)
+	return s
+}
+
+// touch notes a valid signature, checked with t if that is not nil.
+func (c *cache) touch(s *signer, t *table) {
 	credit := missCredit
 	if s.table != nil {
 		credit = hitCredit
-	} else if t != nil {
-		c.promote(s, t)
 	}
-	c.credit = min(c.credit+credit, maxCredit)
+	c.small.earn(credit)
+	c.large.earn(credit)
+	switch {
+	case t == nil || s.tier == c.large:
+	case t.blocks == largeBlocks:
+		c.promote(s, t, c.large)
+	case s.table == nil:
+		c.promote(s, t, c.small)
+	}
 	c.clock++
+	s.signed++
 	s.lastSeen = c.clock
 	s.tier.signers.MoveToFront(s.place)
 }
 
-func (c *cache) promote(s *signer, t *table) {
+func (c *cache) promote(s *signer, t *table, to *tier) {
 	// Replacing an idle key even when there is room keeps memory to the keys in use.
-	if c.outpacesIdlest(s) {
-		c.forgetIdlest(&c.earners)
+	if c.outpacesIdlest(s, to) {
+		c.forgetIdlest(to)
 	}
-	if !c.earners.full() {
+	if !to.full() {
 		s.tier.signers.Remove(s.place)
-		c.enter(s, &c.earners)
-		s.table = t
+		s.table, s.tier, s.place = t, to, to.signers.PushFront(s)
 	}
-}
-
-// enter puts s in t, forgetting the idlest signer there if it must.
-func (c *cache) enter(s *signer, t *tier) {
-	if t.full() {
-		c.forgetIdlest(t)
-	}
-	s.tier, s.place = t, t.signers.PushFront(s)
 }
 
 func (c *cache) forgetIdlest(t *tier) {
@@ -193,12 +180,9 @@ func (c *cache) forgetIdlest(t *tier) {
 func (c *cache) stats() Stats {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	tables := c.earners.signers.Len()
-	return Stats{
-		Keys:   tables,
-		Bytes:  len(c.signers)*signerBytes + tables*keyTableBytes,
-		Hits:   c.hits,
-		Misses: c.misses,
-		Builds: c.builds,
+	stats := Stats{Keys: c.keysWithTables(), Hits: c.hits, Misses: c.misses, Builds: c.builds}
+	for _, t := range []*tier{c.candidates, c.small, c.large} {
+		stats.Bytes += t.signers.Len() * t.bytesPerKey()
 	}
+	return stats
 }

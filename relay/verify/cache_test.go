@@ -6,7 +6,7 @@ import (
 	"testing"
 )
 
-// smallCache holds 49 tables.
+// smallCache holds 26 large tables and 147 small ones.
 const smallCache = 1700 << 10
 
 // offer takes the numbered key through the cache as Verify does, with empty
@@ -14,11 +14,11 @@ const smallCache = 1700 << 10
 func offer(c *cache, key int, valid bool) *table {
 	checks, tables := []Check{{Valid: valid}}, []*table{nil}
 	binary.BigEndian.PutUint64(checks[0].PubKey[:], uint64(key))
-	if _, toBuild := c.nextGroup(checks, tables); toBuild != nil {
-		tables[0] = new(table)
+	if _, orders := c.nextGroup(checks, tables); orders != nil {
+		tables[0] = &table{blocks: orders[0].blocks}
 	}
-	if c.record(checks, tables) != nil {
-		c.record(checks, []*table{new(table)})
+	if orders := c.record(checks, tables); orders != nil {
+		c.record(checks, []*table{{blocks: orders[0].blocks}})
 	}
 	return tables[0]
 }
@@ -30,7 +30,7 @@ func TestValidSignaturesEarnOneTable(t *testing.T) {
 			t.Fatalf("after %d valid signatures, having a table is %v", i, has)
 		}
 	}
-	if s := c.stats(); s.Keys != 1 || s.Builds != 1 || s.Bytes != signerBytes+keyTableBytes {
+	if s := c.stats(); s.Keys != 1 || s.Builds != 1 || s.Bytes != signerBytes+32<<10 {
 		t.Errorf("stats = %+v, want one table, built once", s)
 	}
 }
@@ -80,7 +80,7 @@ func TestFreshKeysEvictNoTable(t *testing.T) {
 }
 
 func TestMoreHotKeysThanFitDoNotThrash(t *testing.T) {
-	const keys, checks = 150, 30_000
+	const keys, checks = 500, 120_000
 	random := rand.New(rand.NewPCG(1, 2))
 	for name, pick := range map[string]func(int) int{
 		"in turn":   func(i int) int { return i % keys },
@@ -90,26 +90,53 @@ func TestMoreHotKeysThanFitDoNotThrash(t *testing.T) {
 		for i := range checks {
 			offer(c, pick(i), true)
 		}
-		if s := c.stats(); s.Builds > checks/200 || s.Hits < checks*3/10 {
+		if s := c.stats(); s.Builds > checks/30 || s.Hits < checks*3/10 {
 			t.Errorf("%s: stats = %+v, want few builds and nearly a third hits", name, s)
 		}
 	}
 }
 
 func TestKeysThatLeaveOnEarningATableCostLittle(t *testing.T) {
-	const checks = 40_000
+	const checks = 200_000
 	c := newCache(defaultCache)
 	for i := range checks {
 		offer(c, i/2, true)
 	}
-	const reserve = 512
-	if builds := c.stats().Builds; builds > reserve+checks/60 {
+	const reserves = 512 + 8192
+	if builds := c.stats().Builds; builds > reserves+checks/20 {
 		t.Errorf("%d tables were built for %d checks that used none", builds, checks)
 	}
 }
 
+func TestAKeyWithASmallTableMovesUpOnceWhenALargeOneFallsIdle(t *testing.T) {
+	const busy = 1000
+	c := newCache(smallCache)
+	for i := range 2 * c.large.capacity {
+		offer(c, i/2, true)
+	}
+	offer(c, busy, true)
+	if first := offer(c, busy, true); first.blocks != smallBlocks {
+		t.Fatalf("with no place for a large table, got %d blocks", first.blocks)
+	}
+	before := c.stats().Builds
+	checks, tables := make([]Check, groupSize), make([]*table, groupSize)
+	for i := range checks {
+		checks[i].Valid = true
+		binary.BigEndian.PutUint64(checks[i].PubKey[:], busy)
+	}
+	for range idleFactor * c.large.capacity / groupSize * 2 {
+		c.nextGroup(checks, tables)
+		for _, o := range c.record(checks, tables) {
+			c.record(checks[:1], []*table{{blocks: o.blocks}})
+		}
+	}
+	if last, built := offer(c, busy, true), c.stats().Builds-before; last.blocks != largeBlocks || built != 1 {
+		t.Errorf("the key has a table of %d blocks, after %d were built", last.blocks, built)
+	}
+}
+
 func TestPlayersWhoAllComeAtOnceNeedNotWaitForTables(t *testing.T) {
-	const players = 500
+	const players = 5000
 	c := newCache(defaultCache)
 	for i := range 10 * players {
 		offer(c, i%players, true)

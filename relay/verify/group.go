@@ -15,20 +15,21 @@ type workspace struct {
 	nonces [groupSize]secp256k1.G1Affine
 	// points has a row for each block of both tables, and a row each column of
 	// all checks in turn, so that whole rows or columns can be added at once.
-	points [(generatorBlocks + keyBlocks) * groupSize * columns]secp256k1.G1Affine
+	points [(generatorBlocks + smallBlocks) * groupSize * columns]secp256k1.G1Affine
 	adder  adder
 }
 
 // buildTable is for a key that has signed validly, and so is on the curve.
-func (w *workspace) buildTable(group []Check, i int) {
-	point, _ := liftX(&group[i].PubKey)
-	w.tables[i] = newTable(&point, keyBlocks, &w.adder)
+func (w *workspace) buildTable(group []Check, o order) {
+	point, _ := liftX(&group[o.check].PubKey)
+	w.tables[o.check] = newTable(&point, o.blocks, &w.adder)
 }
 
 // verify computes the nonce s·G − e·P that each signature implies, and compares it with r.
 func (w *workspace) verify(group []Check) {
 	n := len(group)
-	w.sumFromTables(group)
+	w.sumFromTables(group, largeBlocks)
+	w.sumFromTables(group, smallBlocks)
 	for i := range group {
 		if w.tables[i] == nil {
 			w.sums[i] = sumWithoutTable(&group[i])
@@ -43,10 +44,11 @@ func (w *workspace) verify(group []Check) {
 	}
 }
 
-func (w *workspace) sumFromTables(group []Check) {
+// sumFromTables sets the sums of the checks whose tables have so many blocks.
+func (w *workspace) sumFromTables(group []Check, keyBlocks int) {
 	tabled := make([]int, 0, groupSize)
 	for i := range group {
-		if w.tables[i] != nil {
+		if w.tables[i] != nil && w.tables[i].blocks == keyBlocks {
 			tabled = append(tabled, i)
 		}
 	}

@@ -47,18 +47,18 @@ func btcecAccepts(c Check) bool {
 }
 
 // withTable returns a Verifier that has a table for key, if key is on the curve, and that builds no other.
-func withTable(key [32]byte) *Verifier {
+func withTable(key [32]byte, blocks int) *Verifier {
 	v := New(defaultCache)
 	if point, onCurve := liftX(&key); onCurve {
-		v.cache.touch(key, newTable(&point, keyBlocks, new(adder)))
+		v.cache.touch(v.cache.admit(key), newTable(&point, blocks, new(adder)))
 	}
-	v.cache.earners.capacity = 0
+	v.cache.small.capacity, v.cache.large.capacity = 0, 0
 	return v
 }
 
 // everyPath returns a Verifier for each way that a signature by key can be checked.
 func everyPath(key [32]byte) map[string]*Verifier {
-	return map[string]*Verifier{"cold": New(0), "table": withTable(key)}
+	return map[string]*Verifier{"cold": New(0), "small table": withTable(key, smallBlocks), "large table": withTable(key, largeBlocks)}
 }
 
 // expectVerdicts verifies checks as one batch and compares each verdict with the Valid it came with.

@@ -21,11 +21,19 @@ const (
 	columns = 8
 	teeth   = 32
 
-	keyBlocks       = 4 // 32 KiB
+	smallBlocks     = 8 // 4 KiB
+	largeBlocks     = 4 // 32 KiB
 	generatorBlocks = 2 // 4 MiB
-
-	keyTableBytes = keyBlocks << (teeth/keyBlocks - 1) * secp256k1.SizeOfG1AffineUncompressed
 )
+
+func tablePoints(blocks int) int {
+	if blocks == 0 {
+		return 0
+	}
+	return blocks << (teeth/blocks - 1)
+}
+
+func tableBytes(blocks int) int { return tablePoints(blocks) * secp256k1.SizeOfG1AffineUncompressed }
 
 // table holds the multiples of one point that a comb needs. It never changes once built.
 type table struct {
@@ -42,7 +50,7 @@ var generatorTable = sync.OnceValue(func() *table {
 
 func newTable(point *secp256k1.G1Affine, blocks int, adder *adder) *table {
 	width := teeth / blocks
-	t := &table{blocks: blocks, points: make([]secp256k1.G1Affine, blocks<<(width-1))}
+	t := &table{blocks: blocks, points: make([]secp256k1.G1Affine, tablePoints(blocks))}
 
 	// The first pattern of a block is minus for all teeth but the last. Turning a
 	// tooth to plus adds twice its point, which is kept in the order of the teeth.

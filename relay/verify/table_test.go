@@ -17,7 +17,7 @@ func TestSumsMatchTheLibrary(t *testing.T) {
 	for _, k := range scalars[1:] {
 		scalars = append(scalars, *k.Neg(&k))
 	}
-	for _, table := range []*table{newTable(&g, keyBlocks, new(adder)), generatorTable()} {
+	for _, table := range []*table{newTable(&g, smallBlocks, new(adder)), newTable(&g, largeBlocks, new(adder)), generatorTable()} {
 		for _, a := range scalars {
 			for _, b := range scalars {
 				var want secp256k1.G1Jac

@@ -47,14 +47,14 @@ func New(cacheBytes int) *Verifier {
 func (v *Verifier) Verify(checks []Check) {
 	w := v.workspaces.Get().(*workspace)
 	for len(checks) > 0 {
-		n, toBuild := v.cache.nextGroup(checks, w.tables[:])
-		for _, i := range toBuild {
-			w.buildTable(checks, i)
+		n, orders := v.cache.nextGroup(checks, w.tables[:])
+		for _, o := range orders {
+			w.buildTable(checks, o)
 		}
 		w.verify(checks[:n])
-		for _, i := range v.cache.record(checks[:n], w.tables[:n]) {
-			w.buildTable(checks, i)
-			v.cache.record(checks[i:i+1], w.tables[i:i+1])
+		for _, o := range v.cache.record(checks[:n], w.tables[:n]) {
+			w.buildTable(checks, o)
+			v.cache.record(checks[o.check:][:1], w.tables[o.check:][:1])
 		}
 		clear(w.tables[:n]) // a pooled workspace must not keep evicted tables alive
 		checks = checks[n:]

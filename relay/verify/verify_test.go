@@ -167,9 +167,11 @@ func TestBatchesOfAnyLength(t *testing.T) {
 func TestGroupsOfEverySize(t *testing.T) {
 	secret := secretOf(1)
 	checks := mixedChecks(t, 3, groupSize, secret)
-	v := withTable(signed(t, secret, 0).PubKey)
-	for n := range len(checks) {
-		expectVerdicts(t, "group", v, checks[:n+1]...)
+	for _, blocks := range []int{smallBlocks, largeBlocks} {
+		v := withTable(signed(t, secret, 0).PubKey, blocks)
+		for n := range len(checks) {
+			expectVerdicts(t, "group", v, checks[:n+1]...)
+		}
 	}
 }
 
@@ -195,14 +197,14 @@ func TestConcurrentCallersShareASmallCache(t *testing.T) {
 		})
 	}
 	callers.Wait()
-	if s := v.Stats(); s.Keys != 2 || s.Hits == 0 || s.Hits+s.Misses != uint64(4*len(checks)) {
-		t.Errorf("stats = %+v, want 2 keys, some hits and every check counted", s)
+	if s := v.Stats(); s.Keys != 4 || v.cache.large.signers.Len() != 1 || s.Hits == 0 || s.Hits+s.Misses != uint64(4*len(checks)) {
+		t.Errorf("stats = %+v, want one large table and three small, some hits and every check counted", s)
 	}
 }
 
 func TestKeysWithTablesAllocateOnlyForTheInversion(t *testing.T) {
 	c := signed(t, secretOf(1), 0)
-	v := withTable(c.PubKey)
+	v := withTable(c.PubKey, largeBlocks)
 	checks := []Check{c}
 	if allocs := testing.AllocsPerRun(50, func() { v.Verify(checks) }); allocs > 20 {
 		t.Errorf("%v allocations a batch, want the dozen of one inversion", allocs)
@@ -229,6 +231,6 @@ func FuzzVerify(f *testing.F) {
 			expectVerdicts(t, path, v, c)
 			expectVerdicts(t, path, v, c, c, c, c) // enough to be added in pairs
 		}
-		expectVerdicts(t, "columns", paths["table"], slices.Repeat([]Check{c}, worthAnInversion)...)
+		expectVerdicts(t, "columns", paths["large table"], slices.Repeat([]Check{c}, worthAnInversion)...)
 	})
 }
