@@ -65,7 +65,7 @@ type chord struct {
 }
 
 // worthAnInversion is the number of pairs from which an adder is the cheaper way.
-const worthAnInversion = 28
+const worthAnInversion = 12
 
 // add adds src[i] to dst[i], for every i.
 func (a *adder) add(dst, src []secp256k1.G1Affine) {

@@ -8,11 +8,12 @@ import (
 // groupSize is the most checks that share their field inversions.
 const groupSize = 64
 
-// workspace holds what one group of checks needs. All but points is indexed like the group.
+// workspace holds what one group of checks needs.
 type workspace struct {
-	tables [groupSize]*table // nil for a key that has none
-	sums   [groupSize]secp256k1.G1Jac
-	nonces [groupSize]secp256k1.G1Affine
+	tables [groupSize]*table // of each check; nil for a key that has none
+	// sums are the nonces that still need an inversion, and pending their checks.
+	sums    []secp256k1.G1Jac
+	pending []*Check
 	// points has a row for each block of both tables, and a row each column of
 	// all checks in turn, so that whole rows or columns can be added at once.
 	points [(generatorBlocks + smallBlocks) * groupSize * columns]secp256k1.G1Affine
@@ -27,24 +28,35 @@ func (w *workspace) buildTable(group []Check, o order) {
 
 // verify computes the nonce s·G − e·P that each signature implies, and compares it with r.
 func (w *workspace) verify(group []Check) {
-	n := len(group)
 	w.sumFromTables(group, largeBlocks)
 	w.sumFromTables(group, smallBlocks)
 	for i := range group {
 		if w.tables[i] == nil {
-			w.sums[i] = sumWithoutTable(&group[i])
+			w.judgeLater(&group[i], sumWithoutTable(&group[i]))
 		}
 	}
-	toAffine(w.nonces[:n], w.sums[:n])
-	for i := range group {
-		c, nonce := &group[i], &w.nonces[i]
-		_, inRange := response(c)
-		// The encoding of X is canonical, so an r of p or more never equals it.
-		c.Valid = inRange && !nonce.IsInfinity() && !isOdd(&nonce.Y) && nonce.X.Bytes() == [32]byte(c.Sig[:32])
+	if len(w.sums) == 0 {
+		return
 	}
+	toAffine(w.points[:len(w.sums)], w.sums)
+	for i, c := range w.pending {
+		judge(c, &w.points[i])
+	}
+	clear(w.pending)
+	w.sums, w.pending = w.sums[:0], w.pending[:0]
 }
 
-// sumFromTables sets the sums of the checks whose tables have so many blocks.
+func (w *workspace) judgeLater(c *Check, nonce secp256k1.G1Jac) {
+	w.sums, w.pending = append(w.sums, nonce), append(w.pending, c)
+}
+
+func judge(c *Check, nonce *secp256k1.G1Affine) {
+	_, inRange := response(c)
+	// The encoding of X is canonical, so an r of p or more never equals it.
+	c.Valid = inRange && !nonce.IsInfinity() && !isOdd(&nonce.Y) && nonce.X.Bytes() == [32]byte(c.Sig[:32])
+}
+
+// sumFromTables is for the checks whose tables have so many blocks.
 func (w *workspace) sumFromTables(group []Check, keyBlocks int) {
 	tabled := make([]int, 0, groupSize)
 	for i := range group {
@@ -66,7 +78,7 @@ func (w *workspace) sumFromTables(group []Check, keyBlocks int) {
 	}
 	if n < worthAnInversion {
 		for place, i := range tabled {
-			w.sums[i] = sum(w.points[place:rows*row], n)
+			w.judgeLater(&group[i], sum(w.points[place:rows*row], n))
 		}
 		return
 	}
@@ -77,7 +89,7 @@ func (w *workspace) sumFromTables(group []Check, keyBlocks int) {
 		w.adder.add(lower, upper)
 	}
 	for place, i := range tabled {
-		w.sums[i].FromAffine(&w.points[place])
+		judge(&group[i], &w.points[place])
 	}
 }
 

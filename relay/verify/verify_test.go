@@ -202,12 +202,12 @@ func TestConcurrentCallersShareASmallCache(t *testing.T) {
 	}
 }
 
-func TestKeysWithTablesAllocateOnlyForTheInversion(t *testing.T) {
+func TestKeysWithTablesAllocateNextToNothing(t *testing.T) {
 	c := signed(t, secretOf(1), 0)
 	v := withTable(c.PubKey, largeBlocks)
 	checks := []Check{c}
-	if allocs := testing.AllocsPerRun(50, func() { v.Verify(checks) }); allocs > 20 {
-		t.Errorf("%v allocations a batch, want the dozen of one inversion", allocs)
+	if allocs := testing.AllocsPerRun(50, func() { v.Verify(checks) }); allocs > 5 {
+		t.Errorf("%v allocations a batch", allocs)
 	}
 }
 

@@ -102,23 +102,16 @@ func (d *decoder) unquote(raw []byte) []byte {
 // it, which is the form that event ids are hashed over.
 func (d *decoder) appendCanonical(dst []byte) ([]byte, bool) {
 	raw := d.scalar('"')
-	if !hasOptionalEscape(raw) {
+	if !mayHaveOptionalEscape(raw) {
 		return append(dst, raw...), raw != nil
 	}
 	dst, err := jsontext.AppendQuote(dst, d.unquote(raw))
 	return dst, err == nil && !d.broken
 }
 
-// hasOptionalEscape finds the only two escapes that have another spelling.
-func hasOptionalEscape(raw []byte) bool {
-	for at := bytes.IndexByte(raw, '\\'); at >= 0 && at < len(raw); at++ {
-		if raw[at] == '\\' {
-			if at++; raw[at] == 'u' || raw[at] == '/' {
-				return true
-			}
-		}
-	}
-	return false
+// mayHaveOptionalEscape looks for the only two escapes that have another spelling.
+func mayHaveOptionalEscape(raw []byte) bool {
+	return bytes.IndexByte(raw, '\\') >= 0 && (bytes.Contains(raw, []byte(`\u`)) || bytes.Contains(raw, []byte(`\/`)))
 }
 
 func (d *decoder) hex(dst []byte) bool {
