@@ -3,22 +3,22 @@ package relay
 import (
 	"time"
 
+	"gamerelay/relay/store"
 	"gamerelay/relay/wire"
 )
 
 const (
-	// largeLot is a load on the store, in small events, that a live game seldom brings in one read.
-	largeLot = 16
+	// largeLot is a store.Load that a live game seldom brings in one read: about 16 small events.
+	largeLot = 16 << 10
 	// bulkInterval between large lots tells a stream of them from a burst.
 	bulkInterval = time.Second
 )
 
-// storeLoad is about how many small events cost the store as much as this one.
 func storeLoad(event *wire.Event) int {
 	if wire.IsEphemeral(event.Kind) {
 		return 0
 	}
-	return weight(event) + len(event.Packed)>>10
+	return store.Load(event)
 }
 
 // lots is what a connection's reads have brought for the store.

@@ -25,7 +25,7 @@ func TestOnlyAStreamOfLargeLotsIsBulk(t *testing.T) {
 		{"a burst", 0, load(2601, 64, 500), false},
 		{"a move behind it", 0, load(2600, 1, 500), false},
 		{"ephemeral events", 0, load(21601, 64, 500), false},
-		{"more at once", bulkInterval - 1, load(2601, 16, 500), true},
+		{"more at once", bulkInterval - 1, load(2601, 24, 500), true},
 		{"a few large events", 0, load(2601, 2, 8<<10), true},
 		{"a later burst", bulkInterval, load(2601, 64, 500), false},
 	} {

@@ -2,7 +2,6 @@ package scenario
 
 import (
 	"sync/atomic"
-	"time"
 
 	"gamerelay/bench/traffic"
 )
@@ -21,7 +20,7 @@ func besideBulk(t *trial) error {
 	var over atomic.Bool
 	_, err = t.timeTurns(matches, 2, func(i int) error {
 		if i == 0 {
-			return matches[0].playUntil(&over)
+			return matches[0].playUntil(over.Load)
 		}
 		defer over.Store(true)
 		return bulk.run(pipelineDepth)
@@ -32,16 +31,4 @@ func besideBulk(t *trial) error {
 	stored, err := bulk.check()
 	t.report("events stored meanwhile", PerSecond, float64(len(stored))/t.spent.wall.Seconds())
 	return err
-}
-
-// playUntil plays at least one turn.
-func (m *match) playUntil(over *atomic.Bool) error {
-	for turn := 0; turn < len(m.moves.events) && (turn == 0 || !over.Load()); turn++ {
-		start := time.Now()
-		if err := m.playTurn(turn); err != nil {
-			return err
-		}
-		m.delays = append(m.delays, time.Since(start))
-	}
-	return nil
 }

@@ -99,8 +99,18 @@ const sampleBudget = 5 * time.Second
 
 // sample times operation for each index below n in turn, until the budget is spent.
 func sample(n int, operation func(i int) error) ([]time.Duration, error) {
+	return sampleUntil(budgetSpent(), n, operation)
+}
+
+func budgetSpent() func() bool {
+	began := time.Now()
+	return func() bool { return time.Since(began) >= sampleBudget }
+}
+
+// sampleUntil times the first operation even if it is over already.
+func sampleUntil(over func() bool, n int, operation func(i int) error) ([]time.Duration, error) {
 	delays := make([]time.Duration, 0, n)
-	for first := time.Now(); len(delays) < n && time.Since(first) < sampleBudget; {
+	for len(delays) < n && (len(delays) == 0 || !over()) {
 		start := time.Now()
 		if err := operation(len(delays)); err != nil {
 			return nil, err

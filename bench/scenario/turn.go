@@ -85,8 +85,10 @@ func (t *trial) seat(games []traffic.Game) ([]*match, error) {
 	return matches, nil
 }
 
-func (m *match) play() (err error) {
-	m.delays, err = sample(len(m.moves.events), m.playTurn)
+func (m *match) play() error { return m.playUntil(budgetSpent()) }
+
+func (m *match) playUntil(over func() bool) (err error) {
+	m.delays, err = sampleUntil(over, len(m.moves.events), m.playTurn)
 	return err
 }
 

@@ -51,7 +51,7 @@ func (c *Conn) tryWrite(data []byte) (written int) {
 			return true
 		})
 	}
-	return max(written, 0)
+	return written
 }
 
 func (c *Conn) keepWriting(buffer *[]byte, written int) {

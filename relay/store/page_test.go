@@ -1,6 +1,7 @@
 package store
 
 import (
+	"log/slog"
 	"slices"
 	"testing"
 
@@ -8,25 +9,26 @@ import (
 	"gamerelay/relay/wire"
 )
 
-// notes is a kind index of so many records.
-type notes struct {
-	kv.Reader
-	count int
-}
-
-func (n notes) Scan(_ kv.Range, visit func(key, value []byte) bool) error {
-	for seq := 0; seq < n.count && visit(list{space: kindSpace}.key(posting{kind: 1, seq: uint64(seq)}), make([]byte, 200)); {
-		seq++
-	}
-	return nil
-}
-
 func TestAShorterPageKeepsNoEarlierRecordsAlive(t *testing.T) {
+	db, err := kv.Open(t.TempDir(), slog.New(slog.DiscardHandler))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer db.Close()
+	notes := db.Begin()
+	for seq := range uint64(100) {
+		notes.Set(list{space: kindSpace}.key(posting{kind: 1, seq: seq}), make([]byte, 200))
+	}
+	if _, err := db.Commit(notes); err != nil {
+		t.Fatal(err)
+	}
+	snapshot := db.Snapshot()
+	defer snapshot.Release()
 	filter := wire.Everything()
 	c := newCursor(list{space: kindSpace}, 1, &filter, true)
 	defer c.release()
 	for _, entries := range []int{50, 5} {
-		_, err := c.fill(&View{Reader: notes{count: 100}}, pageSize{entries: entries, bytes: pageBytes, second: mergeEntries})
+		_, err := c.fill(&View{Reader: snapshot}, pageSize{entries: entries, bytes: pageBytes, second: mergeEntries})
 		if err != nil || len(c.page) != entries {
 			t.Fatalf("got %d entries, want %d; error %v", len(c.page), entries, err)
 		}

@@ -78,11 +78,11 @@ func (o Outcome) Verdict() (accepted bool, reason string) {
 	return false, "error: the event could not be stored; try again"
 }
 
-// size is the write's share of a batch, in bytes. A tag can cost an index entry.
-func (w *Write) size() int {
+// Load is about how many bytes of a batch a write of the event takes. A tag can cost an index entry.
+func Load(event *wire.Event) int {
 	const overhead, perTag = 200, 100
-	if w.Event == nil {
+	if event == nil {
 		return overhead
 	}
-	return overhead + len(w.Event.Packed) + perTag*len(w.Event.Tags)
+	return overhead + len(event.Packed) + perTag*len(event.Tags)
 }
