@@ -36,7 +36,8 @@ func Listen(s *settings.Settings) (l Listeners, err error) {
 }
 
 func listen(flag, address string) (*net.TCPListener, error) {
-	listener, err := net.Listen("tcp", address)
+	// TCP's keep-alive would add four system calls to each connection, and find nothing that pings and deadlines do not.
+	listener, err := (&net.ListenConfig{KeepAlive: -1}).Listen(context.Background(), "tcp", address)
 	if failed, ok := errors.AsType[*net.OpError](err); ok {
 		return nil, fmt.Errorf("cannot listen on %s (%w); choose another address with %s", address, failed.Err, flag)
 	}
