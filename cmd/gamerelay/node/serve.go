@@ -26,18 +26,18 @@ type Listeners struct {
 
 // Listen opens the ports. It comes before Open, so that a busy port leaves no data folder behind.
 func Listen(s *settings.Settings) (l Listeners, err error) {
-	if l.Public, err = listen("--listen", s.Listen); err != nil || s.MetricsListen == "" {
+	// TCP's keep-alive would add four system calls to each client, and find nothing that pings and deadlines do not.
+	if l.Public, err = listen(net.ListenConfig{KeepAlive: -1}, "--listen", s.Listen); err != nil || s.MetricsListen == "" {
 		return l, err
 	}
-	if l.Metrics, err = listen("--metrics-listen", s.MetricsListen); err != nil {
+	if l.Metrics, err = listen(net.ListenConfig{}, "--metrics-listen", s.MetricsListen); err != nil {
 		return l, errors.Join(err, l.Public.Close())
 	}
 	return l, nil
 }
 
-func listen(flag, address string) (*net.TCPListener, error) {
-	// TCP's keep-alive would add four system calls to each connection, and find nothing that pings and deadlines do not.
-	listener, err := (&net.ListenConfig{KeepAlive: -1}).Listen(context.Background(), "tcp", address)
+func listen(config net.ListenConfig, flag, address string) (*net.TCPListener, error) {
+	listener, err := config.Listen(context.Background(), "tcp", address)
 	if failed, ok := errors.AsType[*net.OpError](err); ok {
 		return nil, fmt.Errorf("cannot listen on %s (%w); choose another address with %s", address, failed.Err, flag)
 	}

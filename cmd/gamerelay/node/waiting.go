@@ -12,9 +12,11 @@ const (
 	// maxWaiting connections may be without a first request, and as many between
 	// requests. Each holds buffers and its headers so far.
 	maxWaiting = 1024
-	// firstRequestGrace lets the relay catch up with a burst of clients. Silent ones
-	// can slow accepting to maxWaiting in this time, so it is short.
+	// firstRequestGrace lets the relay, or a proxy before it, catch up with a burst of clients.
 	firstRequestGrace = 250 * time.Millisecond
+	// floodClosings, none a floodGap after the last, mean a flood of silent connections.
+	// Those get no grace, or everyone else would queue behind them.
+	floodClosings, floodGap = maxWaiting / 2, time.Second
 )
 
 // trackWaiting returns an http.Server's ConnState. The server calls it for a
@@ -38,9 +40,11 @@ type waitingRoom struct {
 	grace   time.Duration
 	vacated chan struct{}
 
-	mu     sync.Mutex
-	queue  list.List // of waiter, oldest first
-	places map[net.Conn]*list.Element
+	mu          sync.Mutex
+	queue       list.List // of waiter, oldest first
+	places      map[net.Conn]*list.Element
+	closings    int // in a row
+	lastClosing time.Time
 }
 
 type waiter struct {
@@ -67,9 +71,13 @@ func (w *waitingRoom) tryEnter(conn net.Conn) (wait time.Duration) {
 	defer w.mu.Unlock()
 	if w.queue.Len() == maxWaiting {
 		oldest := w.queue.Front().Value.(waiter)
-		if wait = time.Until(oldest.safeUntil); wait > 0 {
+		if time.Since(w.lastClosing) >= floodGap {
+			w.closings = 0
+		}
+		if wait = time.Until(oldest.safeUntil); wait > 0 && w.closings < floodClosings {
 			return wait
 		}
+		w.closings, w.lastClosing = w.closings+1, time.Now()
 		w.remove(oldest.conn)
 		_ = oldest.conn.Close() // fails only if it has closed already
 	}

@@ -53,3 +53,22 @@ func TestAFullWaitingRoom(t *testing.T) {
 		})
 	}
 }
+
+func TestAFloodOfSilentConnectionsHoldsBackAcceptingOnce(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		room := newWaitingRoom(firstRequestGrace)
+		for flood := range 2 {
+			began := time.Now()
+			for range 10 * maxWaiting {
+				room.enter(new(closableConn))
+			}
+			if waited := time.Since(began); waited != firstRequestGrace {
+				t.Errorf("flood %d waited %v", flood, waited)
+			}
+			for conn := range room.places {
+				room.leave(conn)
+			}
+			time.Sleep(floodGap) // on the bubble's clock
+		}
+	})
+}
