@@ -61,6 +61,16 @@ func TestOtherSpellingsGiveTheSameBytes(t *testing.T) {
 	}
 }
 
+func TestAnEscapeIsFoundAmongBackslashesOfTheText(t *testing.T) {
+	text := compact(wiretest.New(1).Event(func(e *nostr.Event) { e.Content = `\u\/\Z\\/` }))
+	for _, spelling := range []string{text, strings.Replace(text, `\\Z`, `\\\u005a`, 1), strings.Replace(text, `\/"`, `\\/"`, 1)} {
+		event, err := wire.DecodeEvent([]byte(spelling), 1000)
+		if err != nil || string(event.Packed.AppendJSON(nil)) != text {
+			t.Errorf("%s: got %v, %v", spelling, event, err)
+		}
+	}
+}
+
 func TestMalformedEventsAreRefusedUnderTheirID(t *testing.T) {
 	event := sample()
 	clientCues := regexp.MustCompile(`pow|difficulty|timestamp|created_at`)

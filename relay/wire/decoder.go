@@ -102,16 +102,26 @@ func (d *decoder) unquote(raw []byte) []byte {
 // it, which is the form that event ids are hashed over.
 func (d *decoder) appendCanonical(dst []byte) ([]byte, bool) {
 	raw := d.scalar('"')
-	if !mayHaveOptionalEscape(raw) {
+	if !hasOptionalEscape(raw) {
 		return append(dst, raw...), raw != nil
 	}
 	dst, err := jsontext.AppendQuote(dst, d.unquote(raw))
 	return dst, err == nil && !d.broken
 }
 
-// mayHaveOptionalEscape looks for the only two escapes that have another spelling.
-func mayHaveOptionalEscape(raw []byte) bool {
-	return bytes.IndexByte(raw, '\\') >= 0 && (bytes.Contains(raw, []byte(`\u`)) || bytes.Contains(raw, []byte(`\/`)))
+// hasOptionalEscape finds the only two escapes that have another spelling.
+func hasOptionalEscape(raw []byte) bool {
+	return bytes.IndexByte(raw, '\\') >= 0 && (hasEscape(raw, 'u') || hasEscape(raw, '/'))
+}
+
+func hasEscape(raw []byte, char byte) bool {
+	for {
+		at := 1 + bytes.Index(raw, []byte{'\\', char})
+		if at == 0 || isEscaped(raw, at) {
+			return at > 0
+		}
+		raw = raw[at:]
+	}
 }
 
 func (d *decoder) hex(dst []byte) bool {

@@ -130,14 +130,18 @@ func (p Packed) elements() iter.Seq2[int, []byte] {
 func closingQuote(text []byte) int {
 	for end := 0; ; {
 		end += 1 + bytes.IndexByte(text[end+1:], '"')
-		backslashes := 0
-		for text[end-1-backslashes] == '\\' {
-			backslashes++
-		}
-		if backslashes%2 == 0 {
+		if !isEscaped(text, end) {
 			return end
 		}
 	}
+}
+
+// isEscaped reports whether text[at] follows an odd number of backslashes. Text must not start with one.
+func isEscaped(text []byte, at int) (escaped bool) {
+	for ; text[at-1] == '\\'; at-- {
+		escaped = !escaped
+	}
+	return escaped
 }
 
 // Recipients yields the keys in the p tags.
