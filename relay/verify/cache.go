@@ -11,8 +11,9 @@ const (
 	idleFactor = 8
 	// groupMisses bounds the cold checks and the building that one group waits for.
 	groupMisses = 16
-	// worthALargeTable is how many checks it takes for a large table to repay its building, beside a small one.
-	worthALargeTable = 32
+	// worthALargeTable is how many checks with a small table earn a large one, which about 25 more repay.
+	// With fewer than a group, that group could order a second.
+	worthALargeTable = groupSize
 )
 
 // Stats describes a Verifier's cache of per-key tables.
@@ -26,8 +27,8 @@ type Stats struct {
 
 // cache decides which keys have tables. A key that signs twice is nearly always
 // playing, so its second signature is checked with a new table, which three more
-// repay: a large one if there is a place, else a small one. Only valid signatures
-// move a key up or keep it there, so a forger can neither fill the cache nor evict from it.
+// repay: a large one if there is a place and credit, else a small one. Only valid
+// signatures move a key up or keep it there, so a forger can neither fill the cache nor evict from it.
 type cache struct {
 	mu                       sync.Mutex
 	signers                  map[[32]byte]*signer
@@ -118,7 +119,7 @@ func (c *cache) record(checks []Check, tables []*table) (orders []order) {
 			s = c.admit(checks[i].PubKey)
 		case s.table == nil && s.offered && tables[i] == nil:
 			blocks = c.grant(s, c.large, c.small)
-		case s.tier == c.small && s.signed >= worthALargeTable && tables[i] == s.table:
+		case s.tier == c.small && s.signed >= worthALargeTable && tables[i] == s.table: // else it brings the large one
 			blocks = c.grant(s, c.large)
 		}
 		if blocks > 0 {

@@ -108,30 +108,52 @@ func TestKeysThatLeaveOnEarningATableCostLittle(t *testing.T) {
 	}
 }
 
+func TestChecksRefillASpentReserve(t *testing.T) {
+	for _, blocks := range []int{largeBlocks, smallBlocks} {
+		c := newCache(defaultCache)
+		if c.large.credit, c.small.credit = 0, 0; blocks == smallBlocks {
+			c.large.capacity = 0
+		}
+		if offer(c, 0, true); offer(c, 0, true) != nil {
+			t.Fatal("a table was built without credit")
+		}
+		for key := range 100 {
+			offer(c, 1+key, true)
+		}
+		if got := offer(c, 0, true); got == nil || got.blocks != blocks {
+			t.Errorf("got %+v, want a table of %d blocks", got, blocks)
+		}
+	}
+}
+
 func TestAKeyWithASmallTableMovesUpOnceWhenALargeOneFallsIdle(t *testing.T) {
 	const busy = 1000
-	c := newCache(smallCache)
-	for i := range 2 * c.large.capacity {
-		offer(c, i/2, true)
-	}
-	offer(c, busy, true)
-	if first := offer(c, busy, true); first.blocks != smallBlocks {
-		t.Fatalf("with no place for a large table, got %d blocks", first.blocks)
-	}
-	before := c.stats().Builds
 	checks, tables := make([]Check, groupSize), make([]*table, groupSize)
 	for i := range checks {
 		checks[i].Valid = true
 		binary.BigEndian.PutUint64(checks[i].PubKey[:], busy)
 	}
-	for range idleFactor * c.large.capacity / groupSize * 2 {
-		c.nextGroup(checks, tables)
-		for _, o := range c.record(checks, tables) {
-			c.record(checks[:1], []*table{{blocks: o.blocks}})
+	for offset := range groupSize {
+		c := newCache(smallCache)
+		for i := range 2 * c.large.capacity {
+			offer(c, i/2, true)
 		}
-	}
-	if last, built := offer(c, busy, true), c.stats().Builds-before; last.blocks != largeBlocks || built != 1 {
-		t.Errorf("the key has a table of %d blocks, after %d were built", last.blocks, built)
+		for range 1 + offset {
+			offer(c, busy, true)
+		}
+		if first := offer(c, busy, true); first.blocks != smallBlocks {
+			t.Fatalf("with no place for a large table, got %d blocks", first.blocks)
+		}
+		before := c.stats().Builds
+		for range idleFactor * c.large.capacity / groupSize * 2 {
+			c.nextGroup(checks, tables)
+			for _, o := range c.record(checks, tables) {
+				c.record(checks[:1], []*table{{blocks: o.blocks}})
+			}
+		}
+		if last, built := offer(c, busy, true), c.stats().Builds-before; last.blocks != largeBlocks || built != 1 {
+			t.Errorf("offset %d: the key has a table of %d blocks, after %d were built", offset, last.blocks, built)
+		}
 	}
 }
 
