@@ -8,17 +8,17 @@ import (
 )
 
 const (
-	// largeLot is a store.Load that a live game seldom brings in one read: about 16 small events.
+	// largeLot is a store.Cost that a live game seldom brings in one read: 16 to 24 small events.
 	largeLot = 16 << 10
 	// bulkInterval between large lots tells a stream of them from a burst.
 	bulkInterval = time.Second
 )
 
-func storeLoad(event *wire.Event) int {
+func storeCost(event *wire.Event) int {
 	if wire.IsEphemeral(event.Kind) {
 		return 0
 	}
-	return store.Load(event)
+	return store.Cost(event)
 }
 
 // lots is what a connection's reads have brought for the store.

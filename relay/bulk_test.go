@@ -12,7 +12,7 @@ import (
 
 func TestOnlyAStreamOfLargeLotsIsBulk(t *testing.T) {
 	load := func(kind, count, bytes int) int {
-		return count * storeLoad(&wire.Event{Event: nostr.Event{Kind: kind}, Packed: wire.Packed(strings.Repeat("x", bytes))})
+		return count * storeCost(&wire.Event{Event: nostr.Event{Kind: kind}, Packed: wire.Packed(strings.Repeat("x", bytes))})
 	}
 	var l lots
 	now := time.Unix(1_800_000_000, 0)

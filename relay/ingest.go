@@ -134,7 +134,7 @@ func (c *connection) screen(in *intake) {
 			a.accepted, a.reason = store.Duplicate.Verdict()
 		} else if a.reason = c.judgeUnsigned(a.event); a.reason == "" {
 			in.checks = append(in.checks, signatureCheck(a.event.Packed))
-			in.load += storeLoad(a.event)
+			in.load += storeCost(a.event)
 		}
 	}
 }

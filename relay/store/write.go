@@ -78,8 +78,8 @@ func (o Outcome) Verdict() (accepted bool, reason string) {
 	return false, "error: the event could not be stored; try again"
 }
 
-// Load is about how many bytes of a batch a write of the event takes. A tag can cost an index entry.
-func Load(event *wire.Event) int {
+// Cost is about how many bytes of a batch a write of the event takes. A tag can cost an index entry.
+func Cost(event *wire.Event) int {
 	const overhead, perTag = 200, 100
 	if event == nil {
 		return overhead

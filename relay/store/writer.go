@@ -109,7 +109,7 @@ func (q *queue) push(writes []*Write) (queued bool) {
 		return false
 	}
 	for _, w := range writes {
-		q.bytes += Load(w.Event)
+		q.bytes += Cost(w.Event)
 	}
 	q.writes = append(q.writes, writes...)
 	q.filled.Signal()
@@ -128,7 +128,7 @@ func (q *queue) take() []*Write {
 	}
 	count, bytes := 0, 0
 	for ; count < len(q.writes) && bytes < maxBatchBytes; count++ {
-		bytes += Load(q.writes[count].Event)
+		bytes += Cost(q.writes[count].Event)
 	}
 	batch := q.writes[:count:count]
 	q.writes, q.bytes, q.taken = q.writes[count:], q.bytes-bytes, q.taken+bytes
