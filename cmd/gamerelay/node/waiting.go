@@ -26,10 +26,12 @@ func trackWaiting() func(net.Conn, http.ConnState) {
 	return func(conn net.Conn, state http.ConnState) {
 		fresh.leave(conn)
 		idle.leave(conn)
-		if state == http.StateNew {
+		switch state {
+		case http.StateNew:
 			fresh.enter(conn)
-		} else if state == http.StateIdle {
+		case http.StateIdle:
 			idle.enter(conn)
+		default:
 		}
 	}
 }
