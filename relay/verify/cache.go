@@ -9,8 +9,8 @@ const (
 	// idleFactor keeps a full tier from thrashing: a key gives up its place only if it has
 	// been silent this many times longer than the newcomer took, and than a turn of all keys.
 	idleFactor = 8
-	// groupMisses bounds the cold checks and the building that one group waits for.
-	groupMisses = 16
+	// groupBuilds bounds the tables that one group waits for.
+	groupBuilds = 16
 	// worthALargeTable is how many checks with a small table earn a large one, which about 25 more repay.
 	// With fewer than a group, that group could order a second.
 	worthALargeTable = groupSize
@@ -55,8 +55,8 @@ func newCache(bytes int) *cache {
 func (c *cache) nextGroup(checks []Check, tables []*table) (n int, orders []order) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	missed := make([][32]byte, 0, groupMisses)
-	for ; n < min(len(checks), len(tables)) && len(missed) < groupMisses; n++ {
+	missed := make([][32]byte, 0, groupSize)
+	for ; n < min(len(checks), len(tables)) && len(orders) < groupBuilds; n++ {
 		key := checks[n].PubKey
 		s := c.signers[key]
 		if s != nil && s.table != nil {

@@ -30,11 +30,7 @@ func (w *workspace) buildTable(group []Check, o order) {
 func (w *workspace) verify(group []Check) {
 	w.sumFromTables(group, largeBlocks)
 	w.sumFromTables(group, smallBlocks)
-	for i := range group {
-		if w.tables[i] == nil {
-			w.judgeLater(&group[i], sumWithoutTable(&group[i]))
-		}
-	}
+	w.sumWithoutTables(group)
 	if len(w.sums) == 0 {
 		return
 	}
@@ -93,6 +89,22 @@ func (w *workspace) sumFromTables(group []Check, keyBlocks int) {
 	}
 }
 
+// sumWithoutTables tries many checks as a batch first, which cannot tell which of them is forged.
+func (w *workspace) sumWithoutTables(group []Check) {
+	cold := make([]*Check, 0, groupSize)
+	for i := range group {
+		if w.tables[i] == nil {
+			cold = append(cold, &group[i])
+		}
+	}
+	allValid := len(cold) >= worthABatch && allHold(cold)
+	for _, c := range cold {
+		if c.Valid = allValid; !allValid {
+			w.judgeLater(c, sumWithoutTable(c))
+		}
+	}
+}
+
 // sumWithoutTable returns infinity for a key that is not on the curve.
 func sumWithoutTable(c *Check) secp256k1.G1Jac {
 	key, onCurve := liftX(&c.PubKey)
@@ -101,9 +113,7 @@ func sumWithoutTable(c *Check) secp256k1.G1Jac {
 	}
 	s, _ := response(c)
 	minusE := negatedChallenge(c)
-	var points [generatorBlocks * columns]secp256k1.G1Affine
-	generatorTable().pick(points[:], 1, &s)
-	nonce, product := sum(points[:], 1), multiply(&key, &minusE)
+	nonce, product := timesGenerator(&s), multiply(&key, &minusE)
 	return *nonce.AddAssign(&product)
 }
 

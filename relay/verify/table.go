@@ -141,3 +141,9 @@ func sum(points []secp256k1.G1Affine, stride int) (total secp256k1.G1Jac) {
 	}
 	return total
 }
+
+func timesGenerator(k *fr.Element) secp256k1.G1Jac {
+	var points [generatorBlocks * columns]secp256k1.G1Affine
+	generatorTable().pick(points[:], 1, k)
+	return sum(points[:], 1)
+}

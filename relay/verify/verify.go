@@ -1,9 +1,9 @@
 // Package verify checks BIP-340 signatures, fastest for keys that sign often.
 //
 // A check computes s·G − e·P. Both products are read from precomputed tables
-// when the key P has earned one; otherwise e·P is computed afresh. The field
-// and the curve are gnark-crypto's. Running time depends on the input, which is
-// all public: no secret may ever pass through this package.
+// when the key P has earned one; otherwise e·P is computed afresh, or many
+// such checks are made as one. The field and the curve are gnark-crypto's. Running
+// time depends on the input, which is all public: no secret key may ever pass through this package.
 package verify
 
 import (
@@ -23,7 +23,7 @@ type Check struct {
 }
 
 // Verifier checks signatures and keeps tables for the keys that sign validly
-// most often. It is safe for concurrent use and starts no goroutine.
+// most often. It is safe for concurrent use, and no goroutine outlives a call.
 type Verifier struct {
 	cache    *cache
 	gatherer gatherer

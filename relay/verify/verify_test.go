@@ -44,6 +44,9 @@ func TestAgreesWithBtcec(t *testing.T) {
 		for path, v := range everyPath(signed(t, secret, 0).PubKey) {
 			expectVerdicts(t, path, v, checks...)
 		}
+		for _, c := range checks[:10] {
+			expectBatchVerdict(t, "mixed", c)
+		}
 	}
 }
 
@@ -94,6 +97,7 @@ func TestEdges(t *testing.T) {
 				expectVerdicts(t, path, v, c)
 				expectVerdicts(t, path, v, good, c, good, c)
 			}
+			expectBatchVerdict(t, name, c)
 		})
 	}
 }
@@ -142,6 +146,7 @@ func TestBIP340Vectors(t *testing.T) {
 		for path, v := range everyPath(c.PubKey) {
 			expectVerdicts(t, "vector "+row[0]+", "+path, v, c)
 		}
+		expectBatchVerdict(t, "vector "+row[0], c)
 		ran++
 	}
 	if ran < 15 {
@@ -232,5 +237,6 @@ func FuzzVerify(f *testing.F) {
 			expectVerdicts(t, path, v, c, c, c, c) // enough to be added in pairs
 		}
 		expectVerdicts(t, "columns", paths["large table"], slices.Repeat([]Check{c}, worthAnInversion)...)
+		expectBatchVerdict(t, "batch", c)
 	})
 }
