@@ -13,11 +13,6 @@ import (
 	"gamerelay/internal/atomicfile"
 )
 
-// homeKey is the key that holds a record. Both kinds of home have this size, and end in the seq.
-type homeKey [21]byte
-
-func (k *homeKey) seq() uint64 { return read40(k[len(k)-5:]) }
-
 // arrivalRun is 5 MiB of keys.
 const arrivalRun = 1 << 18
 

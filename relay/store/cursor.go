@@ -36,10 +36,9 @@ type cursor struct {
 	passed       *posting // the last entry given of a second that is read again
 
 	page    []candidate
-	next    int    // into page
-	records []byte // the block that backs the page's latest records
-	kept    int    // bytes of the page's records
-	homes   int    // how many the page's entries point to
+	next    int // into page
+	records recordBuffer
+	homes   int // how many the page's entries point to
 }
 
 // newCursor starts at the filter's bound. A thread is read backwards unless
@@ -54,7 +53,7 @@ func newCursor(l list, kind int, f *wire.Filter, forwards bool) *cursor {
 	}
 	keys := kv.Range{Prefix: l.kindPrefix(kind), From: l.key(start), Reverse: reverse}
 	c := cursors.Get().(*cursor)
-	*c = cursor{list: l, keys: keys, since: f.Since, until: f.Until, page: c.page[:0], records: c.records[:0]}
+	*c = cursor{list: l, keys: keys, since: f.Since, until: f.Until, page: c.page[:0], records: recordBuffer{block: c.records.block[:0]}}
 	return c
 }
 
@@ -63,7 +62,7 @@ var cursors = sync.Pool{New: func() any { return new(cursor) }}
 
 // release ends the cursor, and the loan of its records.
 func (c *cursor) release() {
-	if cap(c.page) <= 2*pageEntries && cap(c.records) <= pageBytes {
+	if cap(c.page) <= 2*pageEntries && cap(c.records.block) <= pageBytes {
 		clear(c.page[:cap(c.page)])
 		cursors.Put(c)
 	}
@@ -97,7 +96,8 @@ type pageSize struct {
 // seconds by id. Of a crowded one the page keeps the first, and the next reads it again.
 func (c *cursor) fill(v *View, size pageSize) (read int, err error) {
 	clear(c.page[:cap(c.page)]) // or a shorter page would keep earlier records alive
-	c.page, c.next, c.records, c.kept = c.page[:0], 0, c.records[:0], 0
+	c.page, c.next = c.page[:0], 0
+	c.records.reset()
 	if c.exhausted {
 		return 0, nil
 	}
@@ -106,7 +106,7 @@ func (c *cursor) fill(v *View, size pageSize) (read int, err error) {
 		if read++; c.passed != nil && newestFirst(p, *c.passed) <= 0 {
 			return true
 		}
-		fits := c.kept+len(record) <= size.bytes
+		fits := c.records.kept+len(record) <= size.bytes
 		if count := len(c.page); count > 0 && (count >= size.entries || !fits) {
 			if !c.keys.Reverse || p.created != c.page[count-1].created {
 				return false
@@ -114,7 +114,7 @@ func (c *cursor) fill(v *View, size pageSize) (read int, err error) {
 		}
 		entry := candidate{posting: p}
 		if record != nil && fits {
-			entry.record = c.keep(record)
+			entry.record = c.records.keep(record)
 		}
 		if c.page = append(c.page, entry); len(c.page) == 2*size.second {
 			c.sortPage()
@@ -141,36 +141,38 @@ func (c *cursor) sortPage() {
 // footprint is about the memory that the cursor holds.
 func (c *cursor) footprint() int {
 	const perCursor, perEntry = 256, 64
-	return perCursor + perEntry*cap(c.page) + max(c.kept, cap(c.records))
+	return perCursor + perEntry*cap(c.page) + max(c.records.kept, cap(c.records.block))
 }
 
-// keep copies a record. A full block is left to the records in it, not copied into a larger one.
-func (c *cursor) keep(record []byte) []byte {
-	if cap(c.records)-len(c.records) < len(record) {
-		c.records = make([]byte, 0, max(min(4*cap(c.records), pageBytes), len(record), 2<<10))
+// readAhead fetches what it can of the records that the page lacks, in about one step's work. It returns its cost.
+func (c *cursor) readAhead(v *View, bytes int) (cost int, err error) {
+	var lacking []wanted
+	for i := range c.page {
+		if entry := &c.page[i]; entry.record == nil {
+			lacking = append(slices.Grow(lacking, len(c.page)-i), wanted{entry.homeKey(), &entry.record})
+		}
 	}
-	c.kept += len(record)
-	c.records = append(c.records, record...)
-	return c.records[len(c.records)-len(record):]
+	ahead := readAhead{from: v.Reader, into: &c.records, room: bytes, budget: stepBudget}
+	err = ahead.fetch(lacking)
+	c.homes = ahead.homes
+	return ahead.cost, err
 }
 
-// cursorHeap has the cursor with the next candidate on top.
-type cursorHeap struct {
-	cursors []*cursor
-	order   func(a, b posting) int
-}
-
-func (h *cursorHeap) Len() int      { return len(h.cursors) }
-func (h *cursorHeap) Swap(i, j int) { h.cursors[i], h.cursors[j] = h.cursors[j], h.cursors[i] }
-func (h *cursorHeap) Push(c any)    { h.cursors = append(h.cursors, c.(*cursor)) }
-
-func (h *cursorHeap) Less(i, j int) bool {
-	a, b := h.cursors[i], h.cursors[j]
-	return h.order(a.page[a.next].posting, b.page[b.next].posting) < 0
-}
-
-func (h *cursorHeap) Pop() any {
-	last := h.cursors[len(h.cursors)-1]
-	h.cursors = h.cursors[:len(h.cursors)-1]
-	return last
+// nextPage judges by the last page how many entries the next should have, and how many bytes
+// of records within the most allowed. Entries spread over many games need a long page, for each
+// game to be worth its scan. Large records need a short one, for all of them to fit.
+func (c *cursor) nextPage(mostBytes int) (entries, bytes int) {
+	const perHome, mostPages = 32, 8
+	pages := min(1+c.homes*perHome/pageEntries, mostPages)
+	entries, bytes = pages*pageEntries, min(pages*pageBytes, mostBytes)
+	records := 0
+	for i := range c.page {
+		if c.page[i].record != nil {
+			records++
+		}
+	}
+	if records > 0 && c.homes > 0 {
+		entries = min(entries, max(bytes*records/c.records.kept*7/8, worthATry))
+	}
+	return entries, bytes
 }

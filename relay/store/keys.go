@@ -133,6 +133,24 @@ func (p posting) homeList() list {
 	return list{threadSpace, p.home}
 }
 
+// homeKey is the key that holds a record. Both kinds of home have this size, and end in the seq.
+type homeKey [21]byte
+
+func (p posting) homeKey() (key homeKey) {
+	p.homeList().appendKey(key[:0], p)
+	return key
+}
+
+func (k *homeKey) seq() uint64 { return read40(k[len(k)-5:]) }
+
+// kindPrefix is what the keys of the same list and kind start with.
+func (k *homeKey) kindPrefix() []byte {
+	if k[0] == kindSpace {
+		return k[:1+2]
+	}
+	return k[:1+8+2]
+}
+
 func listFor(field string, term wire.Term) list {
 	if field == "e" {
 		return list{threadSpace, term}

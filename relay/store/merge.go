@@ -160,3 +160,24 @@ func (m *merge) advance(top *cursor) error {
 	}
 	return nil
 }
+
+// cursorHeap has the cursor with the next candidate on top.
+type cursorHeap struct {
+	cursors []*cursor
+	order   func(a, b posting) int
+}
+
+func (h *cursorHeap) Len() int      { return len(h.cursors) }
+func (h *cursorHeap) Swap(i, j int) { h.cursors[i], h.cursors[j] = h.cursors[j], h.cursors[i] }
+func (h *cursorHeap) Push(c any)    { h.cursors = append(h.cursors, c.(*cursor)) }
+
+func (h *cursorHeap) Less(i, j int) bool {
+	a, b := h.cursors[i], h.cursors[j]
+	return h.order(a.page[a.next].posting, b.page[b.next].posting) < 0
+}
+
+func (h *cursorHeap) Pop() any {
+	last := h.cursors[len(h.cursors)-1]
+	h.cursors = h.cursors[:len(h.cursors)-1]
+	return last
+}

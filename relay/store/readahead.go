@@ -1,7 +1,7 @@
 package store
 
 import (
-	"cmp"
+	"bytes"
 	"slices"
 
 	"gamerelay/relay/store/kv"
@@ -15,84 +15,76 @@ const (
 	worthATry = 32
 )
 
-// readAhead fetches the records of a page's entries that lie together: in one game,
-// as in a player's inbox, or in the kind index, as under a common label. One scan over
-// that stretch does the work of many look-ups. It returns its cost, in entries read, and
-// stops at about one step's worth.
-func (c *cursor) readAhead(v *View, bytes int) (read int, err error) {
-	full := false
-	wanted := c.lackingRecords()
-	for c.homes = 0; len(wanted) > 0 && err == nil; c.homes++ {
-		run, least := wanted, worthAScan
-		if length := slices.IndexFunc(run, func(e *candidate) bool { return e.home != run[0].home || e.kind != run[0].kind }); length >= 0 {
+// wanted is a record to read ahead, and where it goes.
+type wanted struct {
+	key    homeKey
+	record *[]byte
+}
+
+// readAhead fetches the records that lie together: in one game, as in a player's inbox,
+// or in the kind index, as under a common label. One scan over that stretch does the
+// work of many look-ups. What it leaves must be looked up later.
+type readAhead struct {
+	from   kv.Reader
+	into   *recordBuffer
+	room   int // bytes that the buffer may hold
+	budget int // about the most that it may cost
+
+	cost  int // in entries read
+	homes int // how many the records lie in
+	full  bool
+}
+
+func (r *readAhead) fetch(records []wanted) (err error) {
+	slices.SortFunc(records, func(a, b wanted) int { return bytes.Compare(a.key[:], b.key[:]) })
+	for ; len(records) > 0 && err == nil; r.homes++ {
+		run, prefix, least := records, records[0].key.kindPrefix(), worthAScan
+		if length := slices.IndexFunc(run, func(w wanted) bool { return !bytes.HasPrefix(w.key[:], prefix) }); length >= 0 {
 			run = run[:length]
 		}
-		if wanted = wanted[len(run):]; run[0].home == noThread {
+		if records = records[len(run):]; prefix[0] == kindSpace {
 			least = worthATry
 		}
-		if len(run) >= least && !full && read < stepBudget {
-			var scanned int
-			scanned, full, err = c.readRun(v, run, bytes, stepBudget-read)
-			read += seekCost + scanned
+		if len(run) >= least && !r.full && r.cost < r.budget {
+			err = r.scan(run)
+			r.cost += seekCost
 		}
 	}
-	return read, err
+	return err
 }
 
-// lackingRecords returns the page's entries that have no record, home by home in the order of its keys.
-func (c *cursor) lackingRecords() (wanted []*candidate) {
-	for i := range c.page {
-		if c.page[i].record == nil {
-			wanted = append(slices.Grow(wanted, len(c.page)-i), &c.page[i])
-		}
-	}
-	slices.SortFunc(wanted, func(a, b *candidate) int {
-		switch {
-		case a.home != b.home || a.kind != b.kind:
-			return cmp.Or(cmp.Compare(a.home, b.home), cmp.Compare(a.kind, b.kind))
-		case a.home == noThread:
-			return newestFirst(a.posting, b.posting)
-		}
-		return oldestFirst(a.posting, b.posting)
-	})
-	return wanted
-}
-
-// readRun gives up where look-ups would be cheaper, when the page is full, and past
-// its budget. What it leaves is looked up later.
-func (c *cursor) readRun(v *View, wanted []*candidate, bytes, budget int) (scanned int, full bool, err error) {
-	first, credit := wanted[0].posting, seekCost
-	home := first.homeList()
-	err = v.Scan(kv.Range{Prefix: home.kindPrefix(first.kind), From: home.key(first)}, func(key, value []byte) bool {
+// scan gives up where look-ups would be cheaper, when the buffer is full, and past the budget.
+func (r *readAhead) scan(run []wanted) error {
+	first, credit := &run[0].key, seekCost
+	return r.from.Scan(kv.Range{Prefix: first.kindPrefix(), From: first[:]}, func(key, value []byte) bool {
 		cost := 1 + len(value)>>10 // a large record is dear to pass, and anyone can put one in the way
-		scanned, credit = scanned+cost, credit-cost
-		if p, record := home.decode(key, value); p.seq == wanted[0].seq {
-			if full = c.kept+len(record) > bytes; full {
+		r.cost, credit = r.cost+cost, credit-cost
+		if bytes.Equal(key, run[0].key[:]) {
+			if r.full = r.into.kept+len(value) > r.room; r.full {
 				return false
 			}
-			wanted[0].record, wanted = c.keep(record), wanted[1:]
+			*run[0].record, run = r.into.keep(value), run[1:]
 			credit = min(credit+cost+lookUpCost, seekCost)
 		}
-		return len(wanted) > 0 && credit > 0 && scanned < budget
+		return len(run) > 0 && credit > 0 && r.cost < r.budget
 	})
-	return scanned, full, err
 }
 
-// nextPage judges by the last page how many entries the next should have, and how many bytes
-// of records within the most allowed. Entries spread over many games need a long page, for each
-// game to be worth its scan. Large records need a short one, for all of them to fit.
-func (c *cursor) nextPage(mostBytes int) (entries, bytes int) {
-	const perHome, mostPages = 32, 8
-	pages := min(1+c.homes*perHome/pageEntries, mostPages)
-	entries, bytes = pages*pageEntries, min(pages*pageBytes, mostBytes)
-	records := 0
-	for i := range c.page {
-		if c.page[i].record != nil {
-			records++
-		}
-	}
-	if records > 0 && c.homes > 0 {
-		entries = min(entries, max(bytes*records/c.kept*7/8, worthATry))
-	}
-	return entries, bytes
+// recordBuffer holds copies of records, many to an allocation.
+type recordBuffer struct {
+	block []byte // backs the latest
+	kept  int    // bytes
 }
+
+// keep copies a record. A full block is left to the records in it, not copied into a larger one.
+func (b *recordBuffer) keep(record []byte) []byte {
+	if cap(b.block)-len(b.block) < len(record) {
+		b.block = make([]byte, 0, max(min(4*cap(b.block), pageBytes), len(record), 2<<10))
+	}
+	b.kept += len(record)
+	b.block = append(b.block, record...)
+	return slices.Clip(b.block[len(b.block)-len(record):])
+}
+
+// reset ends the loan of all copies.
+func (b *recordBuffer) reset() { b.block, b.kept = b.block[:0], 0 }

@@ -86,9 +86,9 @@ func (r *Rebuild) fill(ctx context.Context) error {
 			return err
 		}
 	}
-	err := order.drain(func(key homeKey) error {
+	err := order.drainRecords(r.from, func(record Record, sound bool) error {
 		replayed++
-		return edits.replay(r.from, key)
+		return edits.replay(record, sound)
 	})
 	if err != nil {
 		return err
@@ -131,7 +131,7 @@ func (r *Rebuild) follow(from, to *kv.Snapshot) error {
 	if err != nil {
 		return err
 	}
-	if err := order.drain(func(key homeKey) error { return edits.replay(to, key) }); err != nil {
+	if err := order.drainRecords(to, edits.replay); err != nil {
 		return err
 	}
 	err = to.ChangedSince(from, func(key []byte) error {
@@ -201,10 +201,9 @@ func (e *editor) remember(key, value []byte) error {
 
 // replay stores a record again under its own seq and received time. No policy is
 // asked, but a second copy, or one that is deleted or superseded, stays out.
-func (e *editor) replay(source kv.Reader, key homeKey) error {
-	record, sound, err := loadHome(source, key[:])
+func (e *editor) replay(record Record, sound bool) error {
 	if !sound {
-		return err
+		return nil
 	}
 	return e.add(len(record.Packed), func(tx *Tx) error {
 		if held, err := tx.Has(record.ID()); held || err != nil {
@@ -228,7 +227,8 @@ func (e *editor) replay(source kv.Reader, key homeKey) error {
 
 // remove takes out the event, if any, that the source holds under the key.
 func (e *editor) remove(source kv.Reader, key []byte) error {
-	record, sound, err := loadHome(source, key)
+	value, err := source.Get(key)
+	record, sound := decodeHome(key, value)
 	if !sound {
 		return err
 	}

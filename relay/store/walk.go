@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 
 	"gamerelay/relay/store/kv"
 	"gamerelay/relay/wire"
@@ -22,11 +23,8 @@ func (v *View) Walk(ctx context.Context, filter *wire.Filter, visit func(Record)
 		return err
 	}
 	damaged := 0
-	err := order.drain(func(key homeKey) error {
-		record, sound, err := loadHome(v, key[:])
+	err := order.drainRecords(v, func(record Record, sound bool) error {
 		switch {
-		case err != nil:
-			return err
 		case !sound:
 			damaged++
 		case record.Expiration > v.expiredAt:
@@ -51,8 +49,8 @@ func (v *View) collect(ctx context.Context, filter *wire.Filter, order *arrivals
 		return eachHome(v, add)
 	}
 	queryErr := v.Each(*filter, func(record Record) bool {
-		p := record.posting()
-		err = add(p.homeList().key(p))
+		key := record.posting().homeKey()
+		err = add(key[:])
 		return err == nil
 	})
 	return errors.Join(queryErr, err)
@@ -79,18 +77,58 @@ func eachHome(keys kv.Reader, visit func(key []byte) error) error {
 	return nil
 }
 
-// loadHome reads the record under a key, trusting neither. It is not sound if
+// A window of arrivals is read together, and is long enough to span several events of each game.
+const windowKeys, windowBytes = 8192, 8 << 20
+
+// drainRecords is drain for the records under the keys. Visit may keep them.
+func (a *arrivals) drainRecords(source kv.Reader, visit func(record Record, sound bool) error) error {
+	var window []homeKey
+	err := a.drain(func(key homeKey) (err error) {
+		if window = append(window, key); len(window) == windowKeys {
+			window, err = window[:0], visitHomes(source, window, visit)
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return visitHomes(source, window, visit)
+}
+
+func visitHomes(source kv.Reader, keys []homeKey, visit func(record Record, sound bool) error) error {
+	values, all := make([][]byte, len(keys)), make([]wanted, len(keys))
+	for i, key := range keys {
+		all[i] = wanted{key, &values[i]}
+	}
+	ahead := readAhead{from: source, into: new(recordBuffer), room: windowBytes, budget: math.MaxInt}
+	if err := ahead.fetch(all); err != nil {
+		return err
+	}
+	for i, value := range values {
+		var err error
+		if value == nil {
+			if value, err = source.Get(keys[i][:]); err != nil {
+				return err
+			}
+		}
+		if err = visit(decodeHome(keys[i][:], value)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// decodeHome reads the record under a key, trusting neither. It is not sound if
 // there is none, or if the event does not hash to its id.
-func loadHome(keys kv.Reader, key []byte) (record Record, sound bool, err error) {
-	value, err := keys.Get(key)
+func decodeHome(key, value []byte) (record Record, sound bool) {
 	if !isHome(key, value) || !hasOwnID(value[recordHeader:]) {
-		return Record{}, false, err
+		return Record{}, false
 	}
 	p := posting{seq: (*homeKey)(key).seq()}
 	if key[0] == threadSpace {
 		p.home = readHome(key[1:])
 	}
-	return decodeRecord(p, value), true, nil
+	return decodeRecord(p, value), true
 }
 
 // hasOwnID survives a record that is shorter than its lengths say, which wire.Packed assumes it is not.
