@@ -87,7 +87,7 @@ func (n *Node) serve(ctx context.Context, listeners Listeners) error {
 		})
 	}
 	if listeners.Metrics != nil {
-		group.Go(func() error { return n.serveHTTP(ctx, listeners.Metrics, n.privateRoutes()) })
+		group.Go(func() error { return n.serveHTTP(ctx, listeners.Metrics, withDeadline(n.privateRoutes())) })
 	}
 	return group.Wait()
 }
