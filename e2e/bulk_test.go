@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/nbd-wtf/go-nostr"
@@ -22,7 +23,7 @@ func stallWriter(s *store.Store) (resume func()) {
 	for range (512 << 10) / store.Cost(nil) {
 		s.Submit(new(store.Write))
 	}
-	return func() { close(resumed) }
+	return sync.OnceFunc(func() { close(resumed) })
 }
 
 func TestAPublisherInBulkLetsLaterWritesGoFirst(t *testing.T) {
@@ -31,6 +32,7 @@ func TestAPublisherInBulkLetsLaterWritesGoFirst(t *testing.T) {
 	c, second := r.Connect(), large()
 	c.Accepts(large())
 	resume := stallWriter(r.Store)
+	defer resume()
 
 	// The answer to the first message is written when the relay has read both, and is about to wait.
 	c.Say(append([]string{"[]"}, publishing(second)...)...)

@@ -31,10 +31,11 @@ type readAhead struct {
 	budget int // about the most that it may cost
 
 	cost  int // in entries read
-	homes int // how many the records lie in
+	homes int // that the records lie in, each counted once for each kind
 	full  bool
 }
 
+// fetch leaves the records sorted by key.
 func (r *readAhead) fetch(records []wanted) (err error) {
 	slices.SortFunc(records, func(a, b wanted) int { return bytes.Compare(a.key[:], b.key[:]) })
 	for ; len(records) > 0 && err == nil; r.homes++ {
@@ -83,6 +84,7 @@ func (b *recordBuffer) keep(record []byte) []byte {
 	}
 	b.kept += len(record)
 	b.block = append(b.block, record...)
+	// Clipped, so that a damaged length cannot reach into the next record.
 	return slices.Clip(b.block[len(b.block)-len(record):])
 }
 

@@ -101,7 +101,8 @@ func (v *View) locate(id wire.ID) (posting, bool, error) {
 }
 
 func (v *View) load(p posting) (Record, error) {
-	value, err := v.Get(p.homeList().key(p))
+	key := p.homeKey()
+	value, err := v.Get(key[:])
 	if err != nil {
 		return Record{}, err
 	}

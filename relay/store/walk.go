@@ -25,6 +25,8 @@ func (v *View) Walk(ctx context.Context, filter *wire.Filter, visit func(Record)
 	damaged := 0
 	err := order.drainRecords(v, func(record Record, sound bool) error {
 		switch {
+		case ctx.Err() != nil:
+			return ctx.Err()
 		case !sound:
 			damaged++
 		case record.Expiration > v.expiredAt:

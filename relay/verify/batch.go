@@ -28,9 +28,10 @@ func allHold(checks []*Check) bool {
 		if !keyOnCurve || !nonceOnCurve || !inRange {
 			return false
 		}
-		weight, e := randomWeight(), negatedChallenge(c)
-		e.Neg(&e).Mul(&e, &weight)
-		points, scalars = append(points, nonce, key), append(scalars, weight, e)
+		weight, minusE := randomWeight(), negatedChallenge(c)
+		var weightedE fr.Element
+		weightedE.Neg(&minusE).Mul(&weightedE, &weight)
+		points, scalars = append(points, nonce, key), append(scalars, weight, weightedE)
 		responses.Add(&responses, s.Mul(&s, &weight))
 	}
 	left := timesGenerator(&responses)

@@ -76,3 +76,17 @@ func TestForgeriesInABatchCannotCancel(t *testing.T) {
 	}
 	expectVerdicts(t, "opposite errors", New(defaultCache), checks...)
 }
+
+func TestAGroupOfStrangersIsOneBatchUntilTheyEarnTables(t *testing.T) {
+	c, w, checks := newCache(defaultCache), new(workspace), strangers(t)
+	if n, orders := c.nextGroup(checks, w.tables[:]); n != groupSize || len(orders) != 0 {
+		t.Errorf("the first group has %d checks and %d orders, want %d and none", n, len(orders), groupSize)
+	}
+	if w.sumWithoutTables(checks); len(w.pending) != 0 {
+		t.Errorf("%d valid signatures were checked singly", len(w.pending))
+	}
+	c.record(checks, w.tables[:])
+	if n, orders := c.nextGroup(checks, w.tables[:]); n != groupBuilds || len(orders) != groupBuilds {
+		t.Errorf("the second group has %d checks and %d orders, want %d of each", n, len(orders), groupBuilds)
+	}
+}

@@ -9,7 +9,7 @@ const (
 	// idleFactor keeps a full tier from thrashing: a key gives up its place only if it has
 	// been silent this many times longer than the newcomer took, and than a turn of all keys.
 	idleFactor = 8
-	// groupBuilds bounds the tables that one group waits for.
+	// groupBuilds bounds the tables that a group orders before its signatures are checked.
 	groupBuilds = 16
 	// worthALargeTable is how many checks with a small table earn a large one, which about 25 more repay.
 	// With fewer than a group, that group could order a second.

@@ -23,7 +23,7 @@ type Check struct {
 }
 
 // Verifier checks signatures and keeps tables for the keys that sign validly
-// most often. It is safe for concurrent use, and no goroutine outlives a call.
+// most often. It is safe for concurrent use, and leaves no work running.
 type Verifier struct {
 	cache    *cache
 	gatherer gatherer
